@@ -1,0 +1,56 @@
+# The core library is src/<layer>/*.c. Each optional component is a folder inside its layer and a
+# library of its own, so that a game links only the dependencies of what it uses.
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# Defines savestone::<alias> (static) and, if asked for, savestone::<alias>_shared.
+function(savestone_add_library target alias)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;PACKAGES;LINK")
+  list(TRANSFORM arg_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  if(NOT sources)
+    return()
+  endif()
+  pkg_check_modules(${target}_needs REQUIRED IMPORTED_TARGET GLOBAL ${arg_PACKAGES})
+  set(dependencies PkgConfig::${target}_needs ${arg_LINK})
+
+  add_library(${target}_objects OBJECT ${sources})
+  target_include_directories(${target}_objects PRIVATE ${PROJECT_SOURCE_DIR}/include
+                                                       ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${target}_objects PRIVATE SVS_BUILD_SHARED)
+  target_link_libraries(${target}_objects PRIVATE ${dependencies})
+
+  add_library(${target} STATIC $<TARGET_OBJECTS:${target}_objects>)
+  add_library(savestone::${alias} ALIAS ${target})
+  set(libraries ${target})
+  if(SAVESTONE_SHARED)
+    add_library(${target}_shared SHARED $<TARGET_OBJECTS:${target}_objects>)
+    add_library(savestone::${alias}_shared ALIAS ${target}_shared)
+    set_target_properties(${target}_shared PROPERTIES OUTPUT_NAME ${target}
+                          VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    # A component takes private copies of the core's helpers from the static library.
+    target_link_options(${target}_shared PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+    list(APPEND libraries ${target}_shared)
+  endif()
+  foreach(library IN LISTS libraries)
+    target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_compile_features(${library} PUBLIC c_std_23)
+    target_link_libraries(${library} PRIVATE ${dependencies})
+  endforeach()
+endfunction()
+
+savestone_add_library(savestone savestone SOURCES src/*/*.c PACKAGES libxxhash libzstd
+                      LINK Threads::Threads m)
+if(SAVESTONE_ENCRYPTION)
+  savestone_add_library(savestone_encryption encryption SOURCES src/journal/encryption/*.c
+                        PACKAGES libsodium LINK savestone)
+endif()
+if(SAVESTONE_XLSX)
+  savestone_add_library(savestone_xlsx xlsx SOURCES src/formats/xlsx/*.c
+                        PACKAGES libzip expat LINK savestone)
+endif()
+if(SAVESTONE_HTTP)
+  savestone_add_library(savestone_http http SOURCES src/sync/http/*.c
+                        PACKAGES libcurl expat LINK savestone)
+endif()

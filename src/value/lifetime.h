@@ -1,0 +1,42 @@
+// Making, moving and destroying values. See access.h for what "blank" means.
+#pragma once
+
+#include "value/access.h"
+
+/// What every walk that fills a value carries.
+typedef struct filling {
+    const svs_allocator *allocator; ///< For the value's own lists and strings.
+    const svs_allocator *scratch;   ///< For working memory.
+    load_budget budget;
+    bool subset;
+    svs_error *error;
+} filling;
+
+/// `options` may be null.
+filling svs__filling(const svs_read_options *options, svs_error *error);
+
+/// Makes zeroed memory a blank value.
+void svs__construct(svs_value value);
+/// Frees what the value owns and destroys its foreign containers.
+void svs__destroy(svs_value value, const svs_allocator *allocator);
+
+/// Gives a blank value its type's defaults, and a blank field its `initial` or else those.
+[[nodiscard]] svs_status svs__fill_default(filling *f, svs_value blank);
+[[nodiscard]] svs_status svs__fill_initial(filling *f, const svs_field *field, svs_value blank);
+
+/// The one checked conversion: fills a blank value from another by the rules of schema/match.h.
+[[nodiscard]] svs_status svs__convert(filling *f, svs_value from, svs_value blank);
+
+typedef svs_status fill_function(filling *f, svs_value blank, void *context);
+
+/// What every public call that fills a value is made of. Checks `out`'s type, runs `fill` on a
+/// blank temporary, and only on success moves the described members into `out`, honouring
+/// `replace`. Names `options->file` in errors.
+[[nodiscard]] svs_status svs__fill(svs_value out, const svs_read_options *options,
+                                   fill_function *fill, void *context, svs_error *error);
+
+/// A document whose value, of the root type of `schema`, is filled by `fill` from the document's
+/// own arena, which draws on `options->allocator`. It takes `schema`, even on failure.
+[[nodiscard]] svs_status svs__fill_document(svs_schema *schema, const svs_read_options *options,
+                                            fill_function *fill, void *context,
+                                            svs_document **document, svs_error *error);
