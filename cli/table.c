@@ -1,0 +1,4 @@
+// The commands for designers' tables.
+#include "command.h"
+
+const command table_commands[] = {{}};

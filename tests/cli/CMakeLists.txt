@@ -1,0 +1,3 @@
+if(TARGET cli_helpers)
+  add_dependencies(cli_helpers savestone_tool)
+endif()
