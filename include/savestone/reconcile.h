@@ -1,0 +1,37 @@
+/// Keeps saves right when rows of the designers' tables are renamed, removed or brought back.
+///
+///     SVS_STRUCT(Stack, SVS_FIELD(item, .row_of = "items"), SVS_FIELD(count));
+///
+///     svs_slot *slot = svs_slot_open(store, "slot 1", &error);
+///     if (svs_slot_reconcile(slot, svs_tables_resolve, tables, report, &error) != SVS_OK) ...
+///     svs_get(slot, "player", SVS_AS(Player, &player), &error);
+#ifndef SAVESTONE_RECONCILE_H
+#define SAVESTONE_RECONCILE_H
+
+#include <savestone/store.h>
+
+/// The entry that holds list elements whose rows are gone. See docs/scenes.md for its shape.
+#define SVS_SET_ASIDE_PREFIX "set aside/"
+
+/// Says what became of the row `id` (an integer or a string) of `table`. `*current` starts null:
+/// set it to the id that the row has today, or leave it if the row is gone. Its text need only last
+/// until the next call. A table that is missing must be a failure, never "the row is gone".
+/// svs_tables_resolve is one of these.
+typedef svs_status svs_row_resolver(void *context, const char *table, const svs_any *id,
+                                    svs_any *current, svs_error *error);
+
+/// Checks each field that was saved with `.row_of`, in every entry and every scene, and adds a note
+/// to `report` (which may be null) for each of these:
+///
+/// - SVS_NOTE_ROW_RENAMED: the id now is the row's new one.
+/// - SVS_NOTE_SET_ASIDE: the row is gone, so the list element that names it moved to another entry.
+/// - SVS_NOTE_RETURNED: the row is back and the list has room, so the element moved back.
+/// - SVS_NOTE_ROW_MISSING: the row is gone and the id is in no list element; it stays as it is.
+///
+/// A field's `.none` id is never looked up. The changes are staged together, or on failure not at
+/// all, and the next save commits them. Bound structs and the objects of open scenes are brought up
+/// to date; put any other struct before this call, and get it again after.
+SVS_CHECKED_API svs_status svs_slot_reconcile(svs_slot *slot, svs_row_resolver *resolve,
+                                              void *context, svs_report *report, svs_error *error);
+
+#endif // layer: save
