@@ -1,5 +1,9 @@
 /// Working with described memory: defaults, copies, comparison, paths.
 ///
+///     Player twin;
+///     if (svs_copy(SVS_AS(Player, &player), SVS_AS(Player, &twin), nullptr, &error) != SVS_OK) ...
+///     svs_free(SVS_AS(Player, &twin), nullptr);
+///
 /// A call that fills a value overwrites its described members and no others. It never reads or
 /// frees what they pointed to, unless the options say `replace`. On failure the value is untouched.
 #ifndef SAVESTONE_VALUE_H
@@ -40,8 +44,41 @@ SVS_API bool svs_equal(svs_value a, svs_value b);
 SVS_CHECKED_API svs_status svs_at(svs_value value, const char *path, svs_value *part,
                                   svs_error *error);
 
+/// One difference between two values. It is valid only during the callback.
+typedef struct svs_change {
+    const char *path;
+    svs_value before; ///< Its type is null if the part was added.
+    svs_value after;  ///< Its type is null if the part was removed.
+} svs_change;
+
+/// Any result but SVS_OK stops svs_diff, which returns it.
+typedef svs_status svs_change_function(void *context, const svs_change *change, svs_error *error);
+
+/// Calls `changed` for each smallest part that differs. The types may differ: fields pair up by
+/// name, map elements by key, and list elements by index. Each path starts with `name`, which may
+/// be null. Of the options, `allocator` and `limits` count.
+SVS_CHECKED_API svs_status svs_diff(svs_value before, svs_value after, const char *name,
+                                    svs_change_function *changed, void *context,
+                                    const svs_read_options *options, svs_error *error);
+
 /// A value together with its type and memory, for data that no struct describes.
 typedef struct svs_document svs_document;
+
+/// A document that holds the defaults of `type`, which must outlive it. Any call that fills a value
+/// can then fill it, given the document's allocator.
+SVS_CHECKED_API svs_status svs_document_create(const svs_type *type,
+                                               const svs_read_options *options,
+                                               svs_document **document, svs_error *error);
+
+/// A document that holds a deep copy of `from` and of its type.
+SVS_CHECKED_API svs_status svs_document_copy(svs_value from, const svs_read_options *options,
+                                             svs_document **document, svs_error *error);
+
+/// A document that holds a copy of `any` under the type that saves it best: objects become structs,
+/// arrays of like objects become lists of structs, and what has no regular shape stays `any`.
+/// Copying the document's value into an svs_any gives back an equal one.
+SVS_CHECKED_API svs_status svs_document_infer(const svs_any *any, const svs_read_options *options,
+                                              svs_document **document, svs_error *error);
 
 /// Valid until the document is destroyed. It may be changed in place, with the document's
 /// allocator.

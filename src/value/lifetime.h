@@ -27,6 +27,25 @@ void svs__destroy(svs_value value, const svs_allocator *allocator);
 /// The one checked conversion: fills a blank value from another by the rules of schema/match.h.
 [[nodiscard]] svs_status svs__convert(filling *f, svs_value from, svs_value blank);
 
+/// Fills a blank value from an `any`, as leniently as from JSON: keys in another case style, enums
+/// by number or by name in any case, numbers as strings, and the nearest f32 for a float.
+[[nodiscard]] svs_status svs__fill_from_any(filling *f, const svs_any *any, svs_value blank);
+/// Fills a blank value from JSON in UTF-8. Errors have a line and a column within `json`.
+[[nodiscard]] svs_status svs__fill_from_json(filling *f, svs_span json, svs_value blank);
+/// Fills a blank value from bare text, such as a table's cell or a map's key in JSON: a number, a
+/// bool or an enum member in any case, flags joined by `|` or `,`, a string as it is, bytes in
+/// base64, none for an optional if empty, and JSON for the other kinds. An `any` gets a string.
+[[nodiscard]] svs_status svs__fill_from_text(filling *f, svs_span text, svs_value blank);
+
+/// Fails with SVS_MISMATCH, naming the key, if two elements of a map have the same one. Does
+/// nothing for other sequences. Call it on what was filled, before svs__end_writing.
+[[nodiscard]] svs_status svs__check_keys(const sequence *s, const svs_allocator *scratch,
+                                         svs_error *error);
+
+/// Moves the described members of `from`, which must then be forgotten, over those of `to`. Only
+/// `to`'s foreign containers must be valid, and nothing else that it pointed to is freed.
+void svs__move(svs_value from, svs_value to);
+
 typedef svs_status fill_function(filling *f, svs_value blank, void *context);
 
 /// What every public call that fills a value is made of. Checks `out`'s type, runs `fill` on a
