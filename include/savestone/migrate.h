@@ -1,0 +1,81 @@
+/// Old saves whose meaning has changed. Fields that are added, reordered, renamed or widened need
+/// nothing from here.
+///
+///     typedef struct { int32_t gold; } Purse;              // only what the step is about
+///     SVS_STRUCT(Purse, SVS_FIELD(gold, .was = "coins"));
+///
+///     static svs_status coins_to_gold(svs_slot *slot, void *context, svs_error *error) {
+///         Purse purse;
+///         svs_status status = svs_peek(slot, "player", SVS_AS(Purse, &purse), error);
+///         if (status != SVS_OK) return status;
+///         purse.gold *= 10;
+///         return svs_amend(slot, "player", SVS_AS(Purse, &purse), error);
+///     }
+///
+///     const svs_step steps[] = {{.from = 1}, {.from = 2, .run = coins_to_gold}};
+///     svs_store_options options = {.game = "Ember", .version = 3, .steps = steps, .step_count =
+///     2};
+///
+/// A step uses the ordinary calls on entries: get, peek, put, move, remove and svs_next_key. The
+/// steps run when an old save is opened or restored, all or none. Nothing is written until the next
+/// save, and the generation that they started from stays pinned.
+#ifndef SAVESTONE_MIGRATE_H
+#define SAVESTONE_MIGRATE_H
+
+#include <savestone/store.h>
+
+/// The counterpart of svs_peek: writes the fields of `value` into an entry and keeps its other
+/// fields. At any depth, a field replaces the stored one that has its name or one in its `was`, a
+/// new field is added, and one that is declared removed is dropped.
+///
+/// Elements of a map are paired by key, and those of a list by position. So if `value` leaves out
+/// fields of a list's elements, the list must keep its length.
+SVS_CHECKED_API svs_status svs_amend(svs_slot *slot, const char *key, svs_value value,
+                                     svs_error *error);
+
+/// For each entry whose key starts with `prefix`: peeks it as a `type`, lets `change` (if not null)
+/// alter the value, amends the entry with it, and frees it.
+SVS_CHECKED_API svs_status svs_amend_each(svs_slot *slot, const char *prefix, const svs_type *type,
+                                          svs_status (*change)(const char *key, void *value,
+                                                               void *context, svs_error *error),
+                                          void *context, svs_error *error);
+
+// ---- Steps without callbacks --------------------------------------------------------------------
+
+/// For languages whose errors must not unwind through C. After a `stepwise` slot has opened, and
+/// after it has restored or resolved, call this until `*step` is null, doing the work of each step
+/// that it gives; their `run` is ignored. No save is accepted before that.
+SVS_CHECKED_API svs_status svs_migration_next(svs_slot *slot, const svs_step **step,
+                                              svs_error *error);
+/// Reports that the current step failed: undoes all steps, and gives SVS_MIGRATION_FAILED with the
+/// step's name and `cause`. If the slot was being opened, it can only be closed.
+SVS_API svs_status svs_migration_fail(svs_slot *slot, const char *cause, svs_error *error);
+
+/// Whether the slot has never been saved or deleted: the case in which the `legacy` hook runs.
+SVS_API bool svs_slot_is_new(const svs_slot *slot);
+/// In place of that hook, before the first svs_migration_next: says that the entries which were put
+/// came from the game's old files, and have this version.
+SVS_CHECKED_API svs_status svs_migration_import(svs_slot *slot, uint32_t version, svs_error *error);
+
+// ---- Checking an update before it ships ---------------------------------------------------------
+
+typedef struct svs_entry_type {
+    const char *key; ///< A final `*` stands for any ending: "level/*".
+    const svs_type *type;
+} svs_entry_type;
+
+/// Writes the game's version, steps and entry types as JSON, for `savestone check`.
+SVS_CHECKED_API svs_status svs_dump_schema(const svs_store_options *game,
+                                           const svs_entry_type *entries, size_t count,
+                                           svs_buffer *json, svs_error *error);
+/// The same for what a slot holds.
+SVS_CHECKED_API svs_status svs_slot_dump_schema(svs_slot *slot, svs_buffer *json, svs_error *error);
+
+/// Whether a game with the second dump loads all saves with the first. Each change is a note in
+/// `report`, as from svs_type_compare; one that is left to a step is an SVS_NOTE_WARNING. Fails
+/// with SVS_MISMATCH if data would be lost or refused.
+SVS_CHECKED_API svs_status svs_check_schemas(svs_span old_json, svs_span new_json,
+                                             const svs_allocator *allocator, svs_report *report,
+                                             svs_error *error);
+
+#endif // layer: save
