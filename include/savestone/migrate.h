@@ -19,6 +19,8 @@
 /// A step uses the ordinary calls on entries: get, peek, put, move, remove and svs_next_key. The
 /// steps run when an old save is opened or restored, all or none. Nothing is written until the next
 /// save, and the generation that they started from stays pinned.
+///
+/// To check an update before it ships, give `savestone check` the output of svs_schema_dump.
 #ifndef SAVESTONE_MIGRATE_H
 #define SAVESTONE_MIGRATE_H
 
@@ -56,26 +58,5 @@ SVS_API bool svs_slot_is_new(const svs_slot *slot);
 /// In place of that hook, before the first svs_migration_next: says that the entries which were put
 /// came from the game's old files, and have this version.
 SVS_CHECKED_API svs_status svs_migration_import(svs_slot *slot, uint32_t version, svs_error *error);
-
-// ---- Checking an update before it ships ---------------------------------------------------------
-
-typedef struct svs_entry_type {
-    const char *key; ///< A final `*` stands for any ending: "level/*".
-    const svs_type *type;
-} svs_entry_type;
-
-/// Writes the game's version, steps and entry types as JSON, for `savestone check`.
-SVS_CHECKED_API svs_status svs_dump_schema(const svs_store_options *game,
-                                           const svs_entry_type *entries, size_t count,
-                                           svs_buffer *json, svs_error *error);
-/// The same for what a slot holds.
-SVS_CHECKED_API svs_status svs_slot_dump_schema(svs_slot *slot, svs_buffer *json, svs_error *error);
-
-/// Whether a game with the second dump loads all saves with the first. Each change is a note in
-/// `report`, as from svs_type_compare; one that is left to a step is an SVS_NOTE_WARNING. Fails
-/// with SVS_MISMATCH if data would be lost or refused.
-SVS_CHECKED_API svs_status svs_check_schemas(svs_span old_json, svs_span new_json,
-                                             const svs_allocator *allocator, svs_report *report,
-                                             svs_error *error);
 
 #endif // layer: save

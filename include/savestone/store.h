@@ -145,6 +145,21 @@ SVS_CHECKED_API svs_status svs_get_document(svs_slot *slot, const char *key,
 /// used after the call. A key is any text but "".
 SVS_CHECKED_API svs_status svs_put(svs_slot *slot, const char *key, svs_value value,
                                    svs_error *error);
+
+/// The game's promise that, since the entry was last put or read, no element of `list` has changed
+/// or moved but these, apart from elements added or removed at its end.
+typedef struct svs_changed_rows {
+    const char *list; ///< The path of a list or an array within the value, as for svs_at.
+    const size_t *rows;
+    size_t count;
+} svs_changed_rows;
+
+/// svs_put finds and writes only the changed rows by itself; this also saves it the search. A
+/// change that the promise leaves out is not saved.
+SVS_CHECKED_API svs_status svs_put_rows(svs_slot *slot, const char *key, svs_value value,
+                                        const svs_changed_rows *changes, size_t count,
+                                        svs_error *error);
+
 /// Like a put, these take effect on disk with the next save. Removing what is not there is fine.
 SVS_CHECKED_API svs_status svs_remove(svs_slot *slot, const char *key, svs_error *error);
 /// Fails with SVS_ABSENT if there is no `from`, and with SVS_EXISTS if there is a `to`.

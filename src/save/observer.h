@@ -13,6 +13,8 @@ struct slot_observer {
     svs_status (*collect)(slot_observer *observer, svs_error *error);
     /// A revert, restore or new game has replaced the entries: forget what was read.
     void (*reset)(slot_observer *observer);
+    /// See svs__slot_rewritten.
+    svs_status (*rewritten)(slot_observer *observer, const char *key, svs_error *error);
     /// The slot is closing, and has already let go of the observer. Nothing can be put.
     void (*close)(slot_observer *observer);
     /// Called once in each round of svs_store_poll, to do a share of any work that is spread over
@@ -34,6 +36,14 @@ void svs__slot_unobserve(svs_slot *slot, slot_observer *observer);
 /// The first observer with this `close` hook, or null: how a layer finds its state for a slot.
 slot_observer *svs__slot_observer(const svs_slot *slot, void (*close)(slot_observer *observer));
 
+/// Does what precedes a save: the game's `collect`, then its bound values, then the observers.
+[[nodiscard]] svs_status svs__slot_collect(svs_slot *slot, svs_error *error);
+/// After the library itself has changed an entry: reloads a value that is bound to it and tells the
+/// observers, so that the next save does not undo the change.
+[[nodiscard]] svs_status svs__slot_rewritten(svs_slot *slot, const char *key, svs_error *error);
+
+/// For messages, such as "slot 1.sav".
+const char *svs__slot_file(const svs_slot *slot);
 /// Valid until the store is closed.
 const svs_allocator *svs__slot_allocator(const svs_slot *slot);
 const svs_limits *svs__slot_limits(const svs_slot *slot);
@@ -45,7 +55,6 @@ int64_t svs__slot_ticks(const svs_slot *slot);
                                          svs_error *error);
 
 /// Makes several puts and removes all or nothing. Pair each begin with one end, which undoes them
-/// unless `status` is SVS_OK, cannot fail, and returns `status`. Groups do not nest, except inside
-/// a migration step or a `collect` hook.
-void svs__slot_begin_group(svs_slot *slot);
-svs_status svs__slot_end_group(svs_slot *slot, svs_status status);
+/// unless `status` is SVS_OK, cannot fail, and returns `status`. Groups may nest.
+size_t svs__slot_begin_group(svs_slot *slot);
+svs_status svs__slot_end_group(svs_slot *slot, size_t group, svs_status status);
