@@ -1,0 +1,39 @@
+// Whole-file operations over any backend. Errors name the file.
+#pragma once
+
+#include <savestone/backend.h>
+
+typedef struct file_name {
+    char text[256];
+} file_name;
+
+/// An open file. A zeroed one is closed.
+typedef struct open_file {
+    const svs_backend *backend;
+    void *handle;
+    svs_file_info info; ///< As it was at opening; not filled in for SVS_OPEN_CREATE.
+} open_file;
+
+/// SVS_MISUSE unless the backend has every function that it needs.
+[[nodiscard]] svs_status svs__backend_check(const svs_backend *backend, svs_error *error);
+
+[[nodiscard]] svs_status svs__file_open(const svs_backend *backend, const char *name,
+                                        svs_open_mode mode, open_file *file, svs_error *error);
+void svs__file_close(open_file *file);
+
+/// SVS_ABSENT if there is no such file.
+[[nodiscard]] svs_status svs__file_info(const svs_backend *backend, const char *name,
+                                        svs_file_info *info, svs_error *error);
+/// SVS_TOO_LARGE for a file of more than `limit` bytes.
+[[nodiscard]] svs_status svs__file_read(const svs_backend *backend, const char *name,
+                                        uint64_t limit, svs_buffer *contents, svs_error *error);
+/// Atomic and durable. No one else may be using the name `temporary`.
+[[nodiscard]] svs_status svs__file_replace(const svs_backend *backend, const char *name,
+                                           const char *temporary, const svs_span *parts,
+                                           size_t count, svs_error *error);
+/// Durable. A file that is absent is no failure.
+[[nodiscard]] svs_status svs__file_remove(const svs_backend *backend, const char *name,
+                                          svs_error *error);
+
+/// Bytes from the system's secure generator.
+[[nodiscard]] svs_status svs__random(void *bytes, size_t size, svs_error *error);
