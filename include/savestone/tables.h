@@ -83,10 +83,10 @@ SVS_CHECKED_API svs_status svs_tables_check(svs_tables *tables, svs_error *error
 SVS_CHECKED_API svs_status svs_tables_pack(svs_tables *tables, svs_buffer *out, svs_error *error);
 
 /// The resolver for svs_slot_reconcile, with an svs_tables as its context. Sets `*current` to the
-/// id that the row has today: `id` itself, another if a row lists `id` in its `_was` column, or a
-/// value with no type if the row is gone. That view lasts until the next poll or reload. Fails if
-/// the table is missing or faulty.
-SVS_CHECKED_API svs_status svs_tables_resolve(void *tables, const char *table, svs_value id,
-                                              svs_value *current, svs_error *error);
+/// id that the row has today: `id` itself, another if a row lists `id` in its `_was` column, or
+/// null if the row is gone. Its text lasts until the next poll or reload. Fails if the table is
+/// missing or faulty.
+SVS_CHECKED_API svs_status svs_tables_resolve(void *tables, const char *table, const svs_any *id,
+                                              svs_any *current, svs_error *error);
 
 #endif // layer: table
