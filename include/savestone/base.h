@@ -191,7 +191,9 @@ SVS_API size_t svs_report_omitted(const svs_report *report);
 /// Where background work runs. Zeroed, it runs on one thread of ours, started when first needed.
 typedef struct svs_jobs {
     /// Hands work to the engine's job system, which must call `run(job)` once, on any thread. A job
-    /// may block on the disk. One store has at most one job at work at a time.
+    /// may block on the disk. One store has at most one job at work at a time. A call that must
+    /// wait does the work of a job that has not started; that job must still be run, even after the
+    /// store is closed, and then only frees itself.
     void (*submit)(void *context, void (*run)(void *job), void *job);
     void *context;
     /// Uses no other thread: background work runs inside the calls that poll or wait for it.

@@ -145,6 +145,11 @@ static void quote_name(char *step, size_t room, const char *name) {
     return status;
 }
 
+svs_status svs__in_step(svs_status status, const char *step, svs_error *error) {
+    if (status != SVS_OK && error) prepend_step(error, step);
+    return status;
+}
+
 svs_status svs__in_file(svs_status status, const char *file, svs_error *error) {
     if (status == SVS_OK || !error || !file || error->file[0]) return status;
     copy_tail(error->file, sizeof error->file, file);

@@ -27,6 +27,8 @@ static inline svs_status svs__no_memory(svs_error *error) {
 svs_status svs__in_field(svs_status status, const char *name, svs_error *error);
 /// Puts `[index]` in front of the path.
 svs_status svs__in_element(svs_status status, size_t index, svs_error *error);
+/// Puts `step` in front of the path as it is, such as `["a key"]`.
+svs_status svs__in_step(svs_status status, const char *step, svs_error *error);
 /// Names the file, unless one is named already.
 svs_status svs__in_file(svs_status status, const char *file, svs_error *error);
 svs_status svs__at_line(svs_status status, size_t line, size_t column, svs_error *error);

@@ -41,7 +41,8 @@ type_traits svs__traits(const svs_type *type);
 
 /// The field, case or member that has this name today, or null.
 const svs_field *svs__field_named(const svs_type *type, const char *name, size_t size);
-/// The first member or case with this tag, or null. Constant time where tags count up from 0.
+/// The member or case with this tag (of aliases, always the same one), or null. Constant time where
+/// the tags are consecutive.
 const svs_field *svs__field_tagged(const svs_type *type, int64_t tag);
 /// The field of a map's element that is its key.
 const svs_field *svs__key_field(const svs_type *map);
