@@ -5,9 +5,25 @@
 #ifndef SAVESTONE_SAVESTONE_H
 #define SAVESTONE_SAVESTONE_H
 
+#include <savestone/autosave.h>
+#include <savestone/backend.h>
 #include <savestone/base.h>
+#include <savestone/bytes.h>
+#include <savestone/csv.h>
 #include <savestone/describe.h>
+#include <savestone/encryption.h>
+#include <savestone/flat.h>
+#include <savestone/json.h>
+#include <savestone/migrate.h>
+#include <savestone/protobuf.h>
+#include <savestone/reconcile.h>
+#include <savestone/scene.h>
 #include <savestone/schema.h>
+#include <savestone/slots.h>
+#include <savestone/store.h>
+#include <savestone/table.h>
+#include <savestone/tables.h>
+#include <savestone/transport.h>
 #include <savestone/value.h>
 
 #endif
