@@ -15,6 +15,9 @@
 ///
 /// Saved state that no object asks for is kept. Use a scene on the thread that uses its slot. The
 /// types of components must last until both the scene and the slot are closed.
+///
+/// A component is saved in the entry `scene/COMPONENT/SCENE`: a struct whose field `objects` is a
+/// map of {`path`, `state`}. So svs_amend_each with "scene/chest/" migrates every scene's chests.
 #ifndef SAVESTONE_SCENE_H
 #define SAVESTONE_SCENE_H
 
@@ -171,11 +174,5 @@ SVS_API void *svs_scene_find(svs_scene *scene, svs_id id);
 
 /// The id of the object that a scene places at `path`, whether or not either is loaded.
 SVS_API svs_id svs_placed_id(const char *scene, const char *path);
-
-// ---- Migrations ---------------------------------------------------------------------------------
-
-/// Whether the entry `key` holds `component` for some scene. Such an entry, `scene/NAME/COMPONENT`,
-/// is a struct whose field `objects` is a map of {`path`, `state`}.
-SVS_API bool svs_is_component_key(const char *key, const char *component);
 
 #endif // layer: scene
