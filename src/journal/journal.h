@@ -70,6 +70,7 @@ typedef struct journal_generation {
     bool pinned;
     bool before_new_game; ///< Kept as the backup of the game that a new one replaced.
     bool encrypted;
+    bool deleted; ///< The empty commit of a tombstone: the file that a deleted slot leaves.
     svs_span summary;
 } journal_generation;
 
@@ -80,7 +81,10 @@ const journal_generation *svs__journal_history(const journal *j, size_t index);
 /// SVS_ABSENT, with a message, if that generation is not kept.
 [[nodiscard]] svs_status svs__journal_find(const journal *j, uint64_t generation,
                                            const journal_generation **found, svs_error *error);
+/// With no save, that of the slot's tombstone, from which the next commit descends.
 const commit_lineage *svs__journal_lineage(const journal *j);
+/// Whether a journal that was opened for writing has no save because the slot was deleted.
+bool svs__journal_was_deleted(const journal *j);
 
 typedef struct journal_entry {
     const char *name;
@@ -145,12 +149,14 @@ typedef struct journal_commit {
 /// Takes in another device's version of the slot, from svs__journal_open_image (whose options
 /// decide whether it was authenticated). `*order` is how `image` stands to `j`. If it is ahead it
 /// replaces both files, and `j` may then only be closed. If they diverged it is kept as a conflict.
-/// Otherwise nothing changes. Needs no key.
+/// Otherwise nothing changes. Needs no key. A tombstone that is ahead deletes the slot, and one
+/// that diverged changes nothing; a save that diverged from this slot's tombstone counts as ahead.
 [[nodiscard]] svs_status svs__journal_install(journal *j, const journal *image,
                                               lineage_order *order, svs_report *report,
                                               svs_error *error);
 
-/// Removes the slot with its conflicts and the files kept aside. `j` may then only be closed.
+/// Removes the slot with its conflicts and the files kept aside, and leaves a tombstone with the
+/// suffix .deleted. `j` may then only be closed.
 [[nodiscard]] svs_status svs__journal_delete(journal *j, svs_error *error);
 
 // ---- Other versions of the slot -----------------------------------------------------------------

@@ -13,8 +13,8 @@
 [[nodiscard]] svs_status svs__slot_find(const svs_backend *backend, const char *name,
                                         file_name *file, svs_error *error);
 
-/// `file` with a suffix of up to 30 bytes. The journal uses .bak, .tmp, .lock, .conflict-* and
-/// .aside-*, and leaves other suffixes alone.
+/// `file` with a suffix of up to 30 bytes. The journal uses .bak, .tmp, .lock, .deleted,
+/// .conflict-* and .aside-*, and leaves other suffixes alone.
 file_name svs__slot_sibling(const char *file, const char *suffix);
 
 typedef struct listed_slot {
@@ -39,7 +39,8 @@ typedef LIST_OF(listed_slot) listed_slots;
                                            journal_generation *newest, svs_buffer *storage,
                                            svs_error *error);
 
-/// Copies the slot with its history; `from` may be open. SVS_EXISTS if `to` does. Needs no key.
+/// Copies the slot with its history; `from` may be open. SVS_EXISTS if `to` does. Needs no key,
+/// unless a slot called `to` was deleted before: a new commit then descends from its tombstone.
 [[nodiscard]] svs_status svs__slot_copy(const journal_options *options, const char *from,
                                         const char *to, svs_error *error);
 /// Conflicts and files kept aside move too. A crash can leave both names, never neither.
@@ -49,6 +50,11 @@ typedef LIST_OF(listed_slot) listed_slots;
 /// gone.
 [[nodiscard]] svs_status svs__slot_delete(const journal_options *options, const char *file,
                                           svs_error *error);
+
+/// Keeps an opened image as one of the slot's conflicts. It takes no lock, and once is as good as
+/// twice.
+[[nodiscard]] svs_status svs__slot_keep_conflict(const journal_options *options, const char *file,
+                                                 const journal *image, svs_error *error);
 
 typedef struct file_verdict {
     file_name file;

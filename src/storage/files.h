@@ -1,6 +1,8 @@
 // Whole-file operations over any backend. Errors name the file.
 #pragma once
 
+#include "base/bytes.h"
+
 #include <savestone/backend.h>
 
 typedef struct file_name {
@@ -21,6 +23,29 @@ typedef struct open_file {
                                         svs_open_mode mode, open_file *file, svs_error *error);
 void svs__file_close(open_file *file);
 
+// These five leave it to the caller to name the file in an error.
+
+[[nodiscard]] svs_status svs__file_contents(const open_file *file, uint64_t limit,
+                                            svs_buffer *contents, svs_error *error);
+
+static inline svs_status svs__file_read_at(const open_file *file, uint64_t offset, void *bytes,
+                                           size_t size, svs_error *error) {
+    return file->backend->read(file->backend->context, file->handle, offset, bytes, size, error);
+}
+
+static inline svs_status svs__file_write_at(const open_file *file, uint64_t offset,
+                                            const svs_span *parts, size_t count, svs_error *error) {
+    return file->backend->write(file->backend->context, file->handle, offset, parts, count, error);
+}
+
+static inline svs_status svs__file_sync(const open_file *file, svs_error *error) {
+    return file->backend->sync(file->backend->context, file->handle, error);
+}
+
+static inline svs_status svs__folder_sync(const svs_backend *backend, svs_error *error) {
+    return backend->sync_folder ? backend->sync_folder(backend->context, error) : SVS_OK;
+}
+
 /// SVS_ABSENT if there is no such file.
 [[nodiscard]] svs_status svs__file_info(const svs_backend *backend, const char *name,
                                         svs_file_info *info, svs_error *error);
@@ -34,6 +59,12 @@ void svs__file_close(open_file *file);
 /// Durable. A file that is absent is no failure.
 [[nodiscard]] svs_status svs__file_remove(const svs_backend *backend, const char *name,
                                           svs_error *error);
+
+/// Appends `name` in a form that every file system can hold, with `%XX` for other bytes. With
+/// `portable`, the forms of different names also differ where case and Unicode form are ignored.
+void svs__write_file_name(byte_writer *writer, const char *name, bool portable);
+/// Undoes the portable form. False unless `escaped` is exactly what it would have written.
+bool svs__read_file_name(const char *escaped, file_name *name);
 
 /// Bytes from the system's secure generator.
 [[nodiscard]] svs_status svs__random(void *bytes, size_t size, svs_error *error);
