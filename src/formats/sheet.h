@@ -24,6 +24,7 @@ typedef struct sheet_cells {
     bool as_written; ///< Spaces around text are kept.
     svs_buffer csv;
     uint32_t row, column; ///< Of the last cell; 0 before the first.
+    uint32_t width;
     LIST_OF(sheet_range) merges;
     LIST_OF(sheet_flaw) flaws;
 } sheet_cells;
