@@ -41,6 +41,10 @@ static inline int64_t svs__load_integer(const svs_type *type, const void *data) 
     return (int64_t)(svs__load_bits(data, type->size) << spare) >> spare;
 }
 
+static inline svs_value svs__any_value(const svs_any *any) {
+    return (svs_value){.type = svs_basic_type(SVS_ANY), .data = (void *)any};
+}
+
 static inline svs_value svs__field(svs_value parent, const svs_field *field) {
     char *data = (char *)parent.data + field->offset;
     if (field->indirect) memcpy((void *)&data, data, sizeof data);
@@ -61,6 +65,11 @@ static inline svs_value svs__element(const sequence *s, size_t index) {
     if (type->layout == SVS_PARALLEL) return (svs_value){type, s->first, index};
     if (s->addresses) return (svs_value){.type = type, .data = s->addresses[index]};
     return (svs_value){.type = type, .data = s->first + (index * type->size)};
+}
+
+/// How many elements an array, or a list or optional that is not behind a pointer, has room for.
+static inline size_t svs__room_in_place(const svs_type *type) {
+    return type->kind == SVS_OPTIONAL ? 1 : type->limit;
 }
 
 /// Fails with SVS_MISUSE if the game's count is negative, past the limit or has a null pointer.

@@ -19,6 +19,8 @@ filling svs__filling(const svs_read_options *options, svs_error *error);
 void svs__construct(svs_value value);
 /// Frees what the value owns and destroys its foreign containers.
 void svs__destroy(svs_value value, const svs_allocator *allocator);
+/// Makes blank a value that a foreign container constructed, whatever its constructors put there.
+void svs__make_blank(svs_value value);
 
 /// Gives a blank value its type's defaults, and a blank field its `initial` or else those.
 [[nodiscard]] svs_status svs__fill_default(filling *f, svs_value blank);
@@ -27,6 +29,8 @@ void svs__destroy(svs_value value, const svs_allocator *allocator);
 /// The one checked conversion: fills a blank value from another by the rules of schema/match.h.
 [[nodiscard]] svs_status svs__convert(filling *f, svs_value from, svs_value blank);
 
+/// Fills a blank `any` with the shape that `from` has in JSON.
+[[nodiscard]] svs_status svs__convert_to_any(filling *f, svs_value from, svs_any *blank);
 /// Fills a blank value from an `any`, as leniently as from JSON: keys in another case style, enums
 /// by number or by name in any case, numbers as strings, and the nearest f32 for a float.
 [[nodiscard]] svs_status svs__fill_from_any(filling *f, const svs_any *any, svs_value blank);
@@ -42,11 +46,18 @@ void svs__destroy(svs_value value, const svs_allocator *allocator);
 [[nodiscard]] svs_status svs__check_keys(const sequence *s, const svs_allocator *scratch,
                                          svs_error *error);
 
-/// Moves the described members of `from`, which must then be forgotten, over those of `to`. Only
-/// `to`'s foreign containers must be valid, and nothing else that it pointed to is freed.
+/// Moves the described members of `from` over those of `to`, of which only the foreign containers
+/// need be valid; what its pointers held is not freed. `from` then owns nothing but its emptied
+/// foreign containers, and is fit for svs__destroy.
 void svs__move(svs_value from, svs_value to);
 
 typedef svs_status fill_function(filling *f, svs_value blank, void *context);
+/// Two of them. The first takes no context, and the second the svs_value to convert.
+fill_function svs__fill_with_defaults, svs__fill_with_copy;
+
+/// Fails with SVS_MISUSE for a null type, null data or an unsound type.
+[[nodiscard]] svs_status svs__check_value(svs_value value, const svs_allocator *allocator,
+                                          svs_error *error);
 
 /// What every public call that fills a value is made of. Checks `out`'s type, runs `fill` on a
 /// blank temporary, and only on success moves the described members into `out`, honouring
@@ -59,3 +70,8 @@ typedef svs_status fill_function(filling *f, svs_value blank, void *context);
 [[nodiscard]] svs_status svs__fill_document(svs_schema *schema, const svs_read_options *options,
                                             fill_function *fill, void *context,
                                             svs_document **document, svs_error *error);
+/// The same for a type that outlives the document.
+[[nodiscard]] svs_status svs__fill_document_of(const svs_type *type,
+                                               const svs_read_options *options, fill_function *fill,
+                                               void *context, svs_document **document,
+                                               svs_error *error);

@@ -44,3 +44,10 @@ size_t svs__scan_decimal(const char *text, size_t size, decimal_number *number);
 
 /// Compares ASCII letters without case, whatever the locale.
 bool svs__equals_any_case(const char *text, size_t size, const char *word);
+
+/// The value of a hexadecimal digit, or -1.
+static inline int svs__hex_digit(char c) {
+    if (c >= '0' && c <= '9') return c - '0';
+    const int lower = c | 0x20;
+    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}

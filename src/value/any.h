@@ -1,0 +1,17 @@
+// Building an svs_any. Each function takes a null one, and keeps it fit for svs__destroy.
+#pragma once
+
+#include "value/lifetime.h"
+
+[[nodiscard]] svs_status svs__copy_text(filling *f, svs_span text, svs_text *copy);
+/// Makes a string or bytes.
+[[nodiscard]] svs_status svs__make_any_text(filling *f, svs_any_kind kind, svs_span text,
+                                            svs_any *any);
+/// Makes a list or an object of `count` nulls.
+[[nodiscard]] svs_status svs__make_any_container(filling *f, svs_any_kind kind, size_t count,
+                                                 svs_any *any);
+
+static inline svs_any svs__any_from_u64(uint64_t number) {
+    if (number > INT64_MAX) return (svs_any){.kind = SVS_ANY_UINT, .unsigned_integer = number};
+    return (svs_any){.kind = SVS_ANY_INT, .integer = (int64_t)number};
+}
