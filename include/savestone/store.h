@@ -27,6 +27,8 @@
 #ifndef SAVESTONE_STORE_H
 #define SAVESTONE_STORE_H
 
+#include <savestone/backend.h>
+#include <savestone/encryption.h>
 #include <savestone/value.h>
 
 typedef struct svs_store svs_store;
@@ -48,7 +50,7 @@ typedef struct svs_step {
 typedef struct svs_store_options {
     const char *game;   ///< Saves go to a folder of this name in the platform's usual place.
     const char *folder; ///< Or to this folder, which is made if need be.
-    const struct svs_backend *backend; ///< Or to other storage: see <savestone/backend.h>.
+    const svs_backend *backend; ///< Or to other storage: see <savestone/backend.h>.
 
     uint32_t version; ///< Of the game's saves; default 1. Raise it along with a new step.
     uint32_t keep;    ///< How many recent generations each slot keeps. Default 5.
@@ -60,8 +62,7 @@ typedef struct svs_store_options {
     svs_status (*legacy)(svs_slot *slot, uint32_t *version, void *context, svs_error *error);
     void *context; ///< For the steps, `legacy` and `clock`.
 
-    /// Encrypts saves, with the keys given to <savestone/encryption.h>.
-    const struct svs_encryption *encryption;
+    svs_encryption encryption; ///< See <savestone/encryption.h>.
     /// For the library's own memory and for the lists and strings that svs_get gives the game.
     const svs_allocator *allocator;
     svs_limits limits;
@@ -81,8 +82,8 @@ typedef struct svs_store_options {
 SVS_CHECKED_API svs_store *svs_store_open(const svs_store_options *options, svs_error *error);
 /// Closes its slots, waiting for saves that were started. Accepts null.
 SVS_API void svs_store_close(svs_store *store);
-/// The folder that holds the saves, or null for other storage.
-SVS_API const char *svs_store_folder(const svs_store *store);
+/// The store's storage. Its `location` is the folder that holds the saves.
+SVS_API const svs_backend *svs_store_backend(const svs_store *store);
 
 // ---- Slots --------------------------------------------------------------------------------------
 

@@ -43,7 +43,7 @@ slot_observer *svs__slot_observer(const svs_slot *slot, void (*close)(slot_obser
 [[nodiscard]] svs_status svs__slot_rewritten(svs_slot *slot, const char *key, svs_error *error);
 
 /// For messages, such as "slot 1.sav".
-const char *svs__slot_file(const svs_slot *slot);
+const char *svs__slot_label(const svs_slot *slot);
 /// Valid until the store is closed.
 const svs_allocator *svs__slot_allocator(const svs_slot *slot);
 const svs_limits *svs__slot_limits(const svs_slot *slot);
