@@ -1,4 +1,4 @@
-/// Macros that describe a game's structs, for C. Write them at file scope, in a header or a source
+/// Macros that describe a game's structs. Write them at file scope, in a header or a source
 /// file, after the structs. Members that are left out are never read or written.
 ///
 ///     typedef enum { WARRIOR, MAGE } Job;
@@ -24,6 +24,9 @@
 /// Where a macro takes a type name, it is one word: one that was described, or `bool`, `char`,
 /// `short`, `int`, `unsigned`, `long`, `float`, `double`, `size_t`, `int8_t` to `uint64_t`,
 /// `svs_string` (a `char *`), `svs_text` or `svs_any`. SVS_TYPEDEF adds more.
+///
+/// A byte that holds an enum needs a name of its own: `typedef uint8_t JobByte;` and
+/// `SVS_ENUM(JobByte, WARRIOR, MAGE);`. For C++, include <savestone/savestone.h> or its .hpp.
 #ifndef SAVESTONE_DESCRIBE_H
 #define SAVESTONE_DESCRIBE_H
 
@@ -34,6 +37,7 @@ typedef char *svs_string;
 
 #ifndef __cplusplus
 #include <savestone/detail/describe.h>
+#endif
 
 // ---- Using a description ------------------------------------------------------------------------
 
@@ -41,7 +45,7 @@ typedef char *svs_string;
 #define SVS_AS(T, ...) SVS__AS(T, &svs_type_##T, (__VA_ARGS__))
 
 /// The `const svs_type *` for `T`.
-#define SVS_TYPE(T) (&svs_type_##T)
+#define SVS_TYPE(T) SVS__TYPE(T, svs_type_##T)
 
 // ---- Types --------------------------------------------------------------------------------------
 
@@ -63,7 +67,7 @@ typedef char *svs_string;
 #define SVS_TYPEDEF(T) SVS__TYPEDEF(T, svs_type_##T)
 
 /// Lets a struct be used before it is described, for types that refer to each other.
-#define SVS_DECLARE(T) [[maybe_unused]] static const svs_type svs_type_##T
+#define SVS_DECLARE(T) SVS__DECLARE(svs_type_##T)
 
 // ---- Fields -------------------------------------------------------------------------------------
 
@@ -111,5 +115,4 @@ typedef char *svs_string;
 /// so that a forgotten rename cannot lose data.
 #define SVS_REMOVED(name) (SVS__REMOVED, #name)
 
-#endif
 #endif // layer: schema

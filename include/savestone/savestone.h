@@ -26,4 +26,10 @@
 #include <savestone/transport.h>
 #include <savestone/value.h>
 
+#if defined(__cplusplus) && __cplusplus >= 202002L
+extern "C++" {
+#include <savestone/cpp/describe.hpp>
+}
+#endif
+
 #endif

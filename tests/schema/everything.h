@@ -4,7 +4,7 @@
 #include <savestone/describe.h>
 
 typedef enum { WARRIOR, MAGE = 5 } Job;
-typedef uint8_t Status;
+typedef enum : uint8_t { HEALTHY } Status;
 #define POISONED 1
 #define ASLEEP (1 << 7)
 typedef enum : int8_t { POINT = -1, BALL, PATH } ShapeKind;
@@ -62,8 +62,8 @@ typedef struct {
         float radius;
         struct {
             Vec3 *points;
-            size_t point_count;
-        };
+            size_t count;
+        } path;
     } as;
     void *not_described;
 } Everything;
@@ -89,5 +89,5 @@ SVS_STRUCT(Everything, SVS_FIELD(alive), SVS_FIELD(letter), SVS_FIELD(big), SVS_
            SVS_PARALLEL(sparks, spark_count, (SVS_COLUMN(xs, float), SVS_COLUMN(jobs, Job))),
            SVS_UNION(shape, kind,
                      (SVS_EMPTY_CASE(POINT), SVS_CASE(BALL, SVS_FIELD(as.radius, .was = "SPHERE")),
-                      SVS_CASE(PATH, SVS_LIST(as.points, as.point_count, Vec3)))),
+                      SVS_CASE(PATH, SVS_LIST(as.path.points, as.path.count, Vec3)))),
            SVS_REMOVED(luck));

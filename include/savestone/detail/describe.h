@@ -101,6 +101,8 @@ enum svs__ullong : unsigned long long { SVS__ULLONG };
 
 // ---- Types --------------------------------------------------------------------------------------
 
+#define SVS__DECLARE(type) SVS__DEFINE(type)
+#define SVS__TYPE(T, type) (&type)
 #define SVS__AS(T, its_type, pointer) \
     ((svs_value){.type = its_type, .data = (void *)_Generic(pointer, T *: pointer, const T *: pointer)})
 

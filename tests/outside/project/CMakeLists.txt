@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 4.4)
+project(game C)
+
+if(GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(savestone GIT_REPOSITORY ${GIT_URL} GIT_TAG ${GIT_TAG})
+  FetchContent_MakeAvailable(savestone)
+else()
+  find_package(savestone 0.1 REQUIRED COMPONENTS encryption)
+  add_executable(game_shared game.c)
+  target_link_libraries(game_shared PRIVATE savestone::savestone_shared savestone::encryption)
+endif()
+
+add_executable(game game.c)
+target_link_libraries(game PRIVATE savestone::savestone)
