@@ -134,6 +134,16 @@ svs_status svs__check_value(svs_value value, const svs_allocator *allocator, svs
     return svs__type_check(value.type, allocator, error);
 }
 
+svs_status svs__finish_output(byte_writer *writer, svs_status status, load_budget *budget,
+                              svs_error *error) {
+    svs_buffer *buffer = writer->buffer;
+    if (status == SVS_OK) status = svs__charge_bytes(budget, buffer->size, error);
+    if (status == SVS_OK) return svs__writer_finish(writer, error);
+    buffer->size = 0;
+    if (buffer->data) buffer->data[0] = '\0';
+    return status;
+}
+
 svs_status svs__fill(svs_value out, const svs_read_options *options, fill_function *fill,
                      void *context, svs_error *error) {
     filling f = svs__filling(options, error);

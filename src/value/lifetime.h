@@ -1,6 +1,7 @@
 // Making, moving and destroying values. See access.h for what "blank" means.
 #pragma once
 
+#include "base/bytes.h"
 #include "value/access.h"
 
 /// What every walk that fills a value carries.
@@ -58,6 +59,11 @@ fill_function svs__fill_with_defaults, svs__fill_with_copy;
 /// Fails with SVS_MISUSE for a null type, null data or an unsound type.
 [[nodiscard]] svs_status svs__check_value(svs_value value, const svs_allocator *allocator,
                                           svs_error *error);
+
+/// Ends a call that writes a value to a buffer: holds the bytes to the limit, and leaves the buffer
+/// empty on failure.
+[[nodiscard]] svs_status svs__finish_output(byte_writer *writer, svs_status status,
+                                            load_budget *budget, svs_error *error);
 
 /// What every public call that fills a value is made of. Checks `out`'s type, runs `fill` on a
 /// blank temporary, and only on success moves the described members into `out`, honouring

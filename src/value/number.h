@@ -19,8 +19,9 @@ typedef struct decimal_number {
     uint64_t digits;
     int32_t exponent;
     bool negative;
-    bool truncated; ///< Digits other than 0 did not fit in `digits`.
-    bool plain;     ///< Written with no point and no exponent.
+    bool truncated;  ///< Digits other than 0 did not fit in `digits`.
+    bool plain;      ///< Written with no point and no exponent.
+    bool bare_point; ///< It has a point with no digit after it.
     const char *text;
     size_t size;
 } decimal_number;

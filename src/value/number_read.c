@@ -69,6 +69,7 @@ size_t svs__scan_decimal(const char *text, size_t size, decimal_number *number) 
     if (next < end && *next == '.') {
         next = add_digits(point + 1, end, &number->digits);
         exponent = point + 1 - next;
+        number->bare_point = exponent == 0;
     }
     const int64_t count = (point - first) - exponent;
     if (count == 0) return 0;

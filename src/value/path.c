@@ -84,11 +84,9 @@ static svs_status take_step(path_target *target, const path_step *step, svs_erro
 // Makes the first `size` bytes of `path` the place of the error.
 static svs_status in_path_start(svs_status status, const char *path, size_t size,
                                 svs_error *error) {
-    if (!error) return status;
-    size = svs__min(size, sizeof error->path - 1);
-    memcpy(error->path, path, size);
-    error->path[size] = '\0';
-    return svs__at_line(status, 0, 0, error);
+    char start[sizeof error->path] = {};
+    memcpy(start, path, svs__min(size, sizeof start - 1));
+    return size ? svs__in_step(status, start, error) : status;
 }
 
 svs_status svs__follow_path(svs_value value, const char *path, path_target *target,
