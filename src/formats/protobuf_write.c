@@ -274,6 +274,35 @@ static svs_status write_pb_elements(pb_writer *w, const pb_item *item, const seq
     return packed ? end_sized(w, start) : SVS_OK;
 }
 
+// Different text can mean one key ("1" and "01"), and a list may stand in for a map. A reader would
+// keep only the last of such entries. Each entry that was written starts with its key.
+[[gnu::noinline]] static svs_status check_written_keys(pb_writer *w, size_t start) {
+    const svs_buffer *buffer = w->out.buffer;
+    if (w->out.failed) return svs__no_memory(w->error);
+    if (buffer->size == start) return SVS_OK;
+    hash_map keys = {.allocator = w->f.scratch};
+    byte_reader entries = svs__reader((svs_span){buffer->data + start, buffer->size - start});
+    svs_status status = SVS_OK;
+    for (size_t index = 0; entries.left && status == SVS_OK; index++) {
+        svs__read_varint(&entries);
+        const svs_span entry = svs__read_sized(&entries);
+        byte_reader rest = svs__reader(entry);
+        if (rest.left) status = svs__pb_record(&rest, &(pb_record){}, w->error);
+        bool added;
+        map_entry *key = svs__map_insert(&keys, entry.data, entry.size - rest.left, &added);
+        if (!key) {
+            status = svs__no_memory(w->error);
+        } else if (added) {
+            key->number = index;
+        } else {
+            status = svs_fail(w->error, SVS_MISMATCH, "entries %zu and %zu have the same key",
+                              (size_t)key->number, index);
+        }
+    }
+    svs__map_free(&keys);
+    return status;
+}
+
 static svs_status write_pb_item(pb_writer *w, const pb_item *item, bool in_entry) {
     const pb_field *field = item->field;
     const svs_value value = item->value;
@@ -282,15 +311,17 @@ static svs_status write_pb_item(pb_writer *w, const pb_item *item, bool in_entry
         return write_pb_single(w, item, nullptr, value,
                                field->has_presence || in_entry ? PB_TAGGED : PB_UNLESS_ZERO);
     }
+    const size_t start = w->out.buffer->size;
     if (svs__pb_is_map(field) && (value.type->kind == SVS_STRUCT || is_any_object(value))) {
-        return visit_members(w, value, write_named_entry, field);
+        TRY(visit_members(w, value, write_named_entry, field));
+        return check_written_keys(w, start);
     }
     if (!svs__is_sequence(value.type->kind)) return refuse_value(w, field, value);
     sequence s;
     TRY(svs__read_sequence(value, &s, w->error));
     const svs_status status = write_pb_elements(w, item, &s);
     svs__end_reading(&s);
-    return status;
+    return status == SVS_OK && svs__pb_is_map(field) ? check_written_keys(w, start) : status;
 }
 
 // ---- Messages -----------------------------------------------------------------------------------
