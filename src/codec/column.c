@@ -141,7 +141,8 @@ static bool read_numbers(byte_reader *reader, uint32_t *values, size_t count, bo
     }
     const uint8_t form = svs__read_byte(reader);
     if (form < COLUMN_RAW) return read_packed(reader, values, count, form);
-    if (form != COLUMN_RAW) return may_run && form == COLUMN_RUNS && read_runs(reader, values, count);
+    if (form != COLUMN_RAW)
+        return may_run && form == COLUMN_RUNS && read_runs(reader, values, count);
     const uint8_t *raw = svs__read(reader, 4 * count);
     if (raw) memcpy(values, raw, 4 * count);
     return raw != nullptr;

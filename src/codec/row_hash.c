@@ -1,0 +1,283 @@
+#include "codec/row_hash.h"
+
+#include "base/hash.h"
+
+enum { LONGEST_INLINE_RUN = 128, UNIT_BYTES = 256, BLOB_UNIT = 1024 };
+
+/// Takes in 16 bytes with one wide multiplication. `salt` tells apart what the bytes mean.
+static inline uint64_t absorb(uint64_t hash, uint64_t a, uint64_t b, uint64_t salt) {
+    typedef unsigned _BitInt(128) wide;
+    const wide product = (wide)(a ^ salt) * (b ^ hash);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static uint64_t salt_for(size_t number) {
+    return svs__next_path(UINT64_C(0xC2B2AE3D27D4EB4F), number);
+}
+
+[[gnu::always_inline]] static inline void hash_words(batch b, size_t first, size_t second,
+                                                     size_t size, uint64_t salt,
+                                                     uint64_t *restrict hashes) {
+    const size_t gap = second - first;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < b.count; i++) {
+        const char *from = (b.at ? b.at[i] + b.offset : b.base + (i * b.stride)) + first;
+        hashes[i] =
+            absorb(hashes[i], svs__load_bits(from, size), svs__load_bits(from + gap, size), salt);
+    }
+}
+
+/// Hashes `size` bytes at `offset` in each value, by pairs of loads that may overlap.
+static void hash_run(const batch *b, size_t offset, size_t size, uint64_t *hashes) {
+    const uint64_t salt = salt_for(size);
+    const size_t end = offset + size;
+    if (size > LONGEST_INLINE_RUN) {
+        for (size_t i = 0; i < b->count; i++) {
+            hashes[i] = absorb(hashes[i], svs__hash(svs__address(b, i) + offset, size, 0), 0, salt);
+        }
+    } else if (size >= 8) {
+        for (; offset < end; offset += 16) {
+            hash_words(*b, svs__min(offset, end - 8), svs__min(offset + 8, end - 8), 8, salt,
+                       hashes);
+        }
+    } else if (size >= 4) {
+        hash_words(*b, offset, end - 4, 4, salt, hashes);
+    } else if (size >= 2) {
+        hash_words(*b, offset, end - 2, 2, salt, hashes);
+    } else if (size == 1) {
+        hash_words(*b, offset, offset, 1, salt, hashes);
+    }
+}
+
+static bool is_gapless(const svs_type *type) {
+    return svs__is_scalar(type->kind) || (svs__traits(type) & TYPE_IS_GAPLESS);
+}
+
+/// Whether the bytes in memory come in the order of the description. Otherwise two layouts of one
+/// stored type could give the same hash for different values.
+static bool hashes_as_bytes(const svs_type *type) {
+    if (!is_gapless(type)) return false;
+    if (type->kind == SVS_ARRAY) return hashes_as_bytes(type->element);
+    for (size_t i = 0; type->kind == SVS_STRUCT && i < type->field_count; i++) {
+        const svs_field *field = &type->fields[i];
+        if ((i && field->offset < field[-1].offset) || !hashes_as_bytes(field->type)) return false;
+    }
+    return true;
+}
+
+static svs_status hash_batch(batch_walker *w, const batch *b, uint64_t *hashes);
+
+static svs_status hash_struct(batch_walker *w, const batch *b, uint64_t *hashes) {
+    size_t run_start = 0;
+    size_t run_end = 0;
+    for (size_t i = 0; i < b->type->field_count; i++) {
+        const svs_field *field = &b->type->fields[i];
+        const bool joins = b->type->layout != SVS_PARALLEL && hashes_as_bytes(field->type);
+        if (!joins || field->offset != run_end) {
+            hash_run(b, run_start, run_end - run_start, hashes);
+            run_start = run_end = field->offset;
+        }
+        if (joins) {
+            run_end += field->type->size;
+            continue;
+        }
+        batch part;
+        TRY(svs__field_batch(w, b, field, i, &part));
+        TRY(svs__in_field(hash_batch(w, &part, hashes), field->name, w->error));
+    }
+    hash_run(b, run_start, run_end - run_start, hashes);
+    return SVS_OK;
+}
+
+static svs_status hash_texts(batch_walker *w, const batch *b, uint64_t *restrict hashes) {
+    const text_column *texts = &w->texts;
+    TRY(svs__gather_text(w, b));
+    const ptrdiff_t tail = (ptrdiff_t)svs__short_text_room(b->type) - 16;
+    const uint64_t salt = salt_for(SIZE_MAX - (size_t)(tail + 16));
+    for (size_t i = 0, count = b->count; i < count; i++) {
+        const char *text = texts->data[i];
+        if (tail < 0) {
+            hashes[i] = absorb(hashes[i], text ? svs__hash(text, texts->sizes[i], 0) : 0, 0, salt);
+            continue;
+        }
+        const text_lanes a = svs__load_prefix(text, (ptrdiff_t)texts->sizes[i]);
+        const text_lanes z = svs__load_prefix(text + tail, (ptrdiff_t)texts->sizes[i] - tail);
+        hashes[i] = absorb(absorb(hashes[i], a[0], a[1], salt), z[0], z[1], salt);
+    }
+    return SVS_OK;
+}
+
+static svs_status hash_unions(batch_walker *w, const batch *b, uint64_t *hashes) {
+    case_groups groups;
+    TRY(svs__gather_cases(w, b, &groups));
+    uint64_t *inner = svs__scratch(w, b->count * sizeof *inner);
+    if (!inner) return svs__no_memory(w->error);
+    const uint64_t salt = salt_for(0);
+    for (size_t i = 0; i < b->count; i++) hashes[i] = absorb(hashes[i], groups.cases[i], 0, salt);
+    for (batch payloads; svs__next_case(b, b->type, &groups, &payloads);) {
+        const svs_field *chosen = &b->type->fields[groups.chosen];
+        payloads.type = svs__concrete(chosen->type);
+        for (size_t i = 0; i < payloads.count; i++) inner[i] = hashes[groups.members[i]];
+        TRY(svs__blame_case(w, &groups, chosen, hash_batch(w, &payloads, inner)));
+        for (size_t i = 0; i < payloads.count; i++) hashes[groups.members[i]] = inner[i];
+    }
+    return SVS_OK;
+}
+
+/// A sequence's hash is the sum of its elements', each mixed with its index. Running sums give that
+/// without a loop for each parent, whose unpredictable length would cost more than the hashing.
+static svs_status hash_elements(batch_walker *w, spans *s, uint64_t *restrict hashes) {
+    const size_t parents = s->parents->count;
+    const size_t room = (size_t)(s->total < BLOCK_ROWS ? s->total : BLOCK_ROWS) + 1;
+    uint64_t *restrict sums = svs__scratch(w, room * sizeof *sums);
+    if (!sums) return svs__no_memory(w->error);
+    TRY(svs__start_elements(w, s, true));
+    const uint64_t salt = salt_for(1);
+    const uint32_t *counts = s->counts;
+    uint64_t sum_before = sums[0] = 0;
+    uint64_t end = 0;
+    for (size_t parent = 0; parent < parents;) {
+        batch elements = {};
+        if (svs__next_elements(s, &elements)) {
+            for (size_t i = 1; i <= elements.count; i++) sums[i] = ~salt;
+            TRY(svs__blame_parent(w, s, hash_batch(w, &elements, sums + 1)));
+        }
+        uint64_t sum = sums[0];
+        for (size_t i = 0; i < elements.count; i++) {
+            const size_t row = elements.rows ? elements.rows[i] : elements.first_row + i;
+            sums[i + 1] = sum += absorb(sums[i + 1], row, 0, salt);
+        }
+        for (const uint64_t done = s->done, next = s->next;
+             parent < parents && end + counts[parent] <= next; parent++) {
+            end += counts[parent];
+            hashes[parent] = absorb(hashes[parent], sums[end - done] - sum_before, 0, salt);
+            sum_before = sums[end - done];
+        }
+        sums[0] = sum;
+    }
+    return SVS_OK;
+}
+
+static svs_status hash_sequences(batch_walker *w, const batch *b, uint64_t *hashes) {
+    spans s;
+    svs_status status = svs__read_spans(w, b, &s);
+    const bool contiguous = b->type->layout <= SVS_POINTER && b->type->kind != SVS_OPTIONAL;
+    if (status == SVS_OK && contiguous && hashes_as_bytes(s.element)) {
+        const uint64_t salt = salt_for(2);
+        for (size_t i = 0; i < b->count; i++) {
+            const uint64_t hash = svs__hash(s.firsts[i], s.counts[i] * s.element->size, 0);
+            hashes[i] = absorb(hashes[i], hash, 0, salt);
+        }
+    } else if (status == SVS_OK) {
+        status = hash_elements(w, &s, hashes);
+    }
+    svs__end_reading_spans(&s);
+    return status;
+}
+
+static svs_status hash_batch(batch_walker *w, const batch *b, uint64_t *hashes) {
+    const svs_kind kind = b->type->kind;
+    if (svs__is_scalar(kind) || svs__has_members(kind) || hashes_as_bytes(b->type)) {
+        hash_run(b, 0, b->type->size, hashes);
+        return SVS_OK;
+    }
+    TRY(svs__descend(w));
+    const scratch_mark mark = w->scratch;
+    const svs_status status = svs__is_text(kind)   ? hash_texts(w, b, hashes)
+                              : kind == SVS_STRUCT ? hash_struct(w, b, hashes)
+                              : kind == SVS_UNION  ? hash_unions(w, b, hashes)
+                                                   : hash_sequences(w, b, hashes);
+    w->scratch = mark;
+    w->frames_left++;
+    return status;
+}
+
+static svs_status hash_rows(batch_walker *w, const batch *rows, uint64_t *hashes) {
+    const uint64_t seed = salt_for(SIZE_MAX / 2);
+    for (size_t i = 0; i < rows->count; i++) hashes[i] = seed;
+    return svs__blame_row(w, rows, hash_batch(w, rows, hashes));
+}
+
+// ---- Streams ------------------------------------------------------------------------------------
+
+static const svs_type blob_byte = {.kind = SVS_U8, .size = 1};
+static const svs_type blob_rows = {.kind = SVS_BYTES, .element = &blob_byte};
+
+sequence svs__text_rows(svs_span text) {
+    return (sequence){{.type = &blob_rows}, text.size, (char *)text.data, nullptr};
+}
+
+static uint32_t unit_for(const svs_type *container) {
+    const svs_type *element = container->element;
+    if (container == &blob_rows) return BLOB_UNIT;
+    const bool small = element->size < 8 || svs__is_scalar(element->kind);
+    if (!small || (svs__traits(element) & TYPE_OWNS_MEMORY)) return 1;
+    return element->size <= 2 ? UNIT_BYTES / 2 : UNIT_BYTES / 8;
+}
+
+bool svs__start_hashes(const svs_allocator *allocator, const sequence *rows,
+                       tracked_stream *stream) {
+    stream->count = (uint32_t)rows->count;
+    stream->unit = unit_for(rows->container.type);
+    const size_t units = svs__unit_count(stream);
+    stream->hashes = units <= SIZE_MAX / 8 ? svs__allocate(allocator, units * 8) : nullptr;
+    return stream->hashes != nullptr;
+}
+
+static svs_status hash_wide_units(batch_walker *w, const sequence *rows, tracked_stream *stream,
+                                  size_t first, size_t end) {
+    const svs_type *element = rows->container.type->element;
+    const bool as_bytes = !rows->addresses && hashes_as_bytes(element);
+    for (size_t unit = first; unit < end; unit++) {
+        const size_t row = unit * stream->unit;
+        const size_t count = svs__min(stream->unit, rows->count - row);
+        if (as_bytes) {
+            stream->hashes[unit] =
+                svs__hash(rows->first + (row * element->size), count * element->size, 0);
+            continue;
+        }
+        uint64_t hashes[UNIT_BYTES / 2];
+        const batch b = svs__row_range(rows, row, count, 0);
+        TRY(hash_rows(w, &b, hashes));
+        stream->hashes[unit] = svs__hash(hashes, count * sizeof *hashes, 0);
+    }
+    return SVS_OK;
+}
+
+svs_status svs__hash_units(batch_walker *w, const sequence *rows, tracked_stream *stream,
+                           size_t first, size_t end) {
+    if (stream->unit > 1) return hash_wide_units(w, rows, stream, first, end);
+    for (; first < end; first += BLOCK_ROWS) {
+        const batch b = svs__row_range(rows, first, svs__min(end - first, BLOCK_ROWS), 0);
+        TRY(hash_rows(w, &b, stream->hashes + first));
+    }
+    return SVS_OK;
+}
+
+svs_status svs__hash_chosen(batch_walker *w, const sequence *rows, tracked_stream *stream,
+                            const size_t *chosen, size_t count) {
+    enum { AT_ONCE = 64 };
+    for (size_t i = 0; stream->unit > 1 && i < count; i++) {
+        const size_t unit = chosen[i] / stream->unit;
+        TRY(hash_wide_units(w, rows, stream, unit, unit + 1));
+    }
+    for (size_t done = 0; stream->unit == 1 && done < count; done += AT_ONCE) {
+        uint32_t numbers[AT_ONCE];
+        char *at[AT_ONCE];
+        uint64_t hashes[AT_ONCE];
+        const size_t size = svs__min(count - done, AT_ONCE);
+        for (size_t i = 0; i < size; i++) numbers[i] = (uint32_t)chosen[done + i];
+        const batch b = svs__row_choice(rows, numbers, size, 0, at);
+        TRY(hash_rows(w, &b, hashes));
+        for (size_t i = 0; i < size; i++) stream->hashes[numbers[i]] = hashes[i];
+    }
+    return SVS_OK;
+}
+
+void svs__forget_chain(chain_tracker *tracker) {
+    for (size_t i = 0; i < tracker->streams.count; i++) {
+        svs__release(tracker->allocator, tracker->streams.items[i].hashes);
+    }
+    svs__release(tracker->allocator, tracker->streams.items);
+    *tracker = (chain_tracker){.allocator = tracker->allocator};
+}

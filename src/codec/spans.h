@@ -1,0 +1,66 @@
+// The elements of a batch of sequences, put end to end and handed out as batches of their own.
+#pragma once
+
+#include "codec/batch.h"
+
+typedef struct spans {
+    const batch *parents;
+    const svs_type *element; ///< Concrete.
+    uint32_t *counts;
+    char **firsts;    ///< As sequence.first, or its `addresses`. Null for a row that is not wanted.
+    sequence *opened; ///< One for each parent, unless they are all of a plain layout.
+    size_t opened_count;
+    uint64_t total;
+    uint32_t most;
+    bool scattered; ///< `firsts` holds arrays of addresses.
+
+    uint64_t done; ///< How many elements came before the current batch.
+    uint64_t next;
+    size_t parent;
+    uint32_t index;
+    char **at;
+    uint32_t *rows; ///< If set, each element's index in its parent.
+} spans;
+
+static inline bool svs__is_unrolled(const svs_type *type) {
+    return type->kind == SVS_ARRAY && type->limit <= LONGEST_UNROLLED;
+}
+
+/// Takes `counts` and `firsts` from the walker's scratch memory.
+[[nodiscard]] svs_status svs__start_spans(batch_walker *w, const batch *parents, spans *s);
+
+/// Sets `total` and `most` from `counts`.
+void svs__add_up_counts(spans *s);
+
+/// Finds the elements of existing values. Call svs__end_reading_spans, even after a failure.
+[[nodiscard]] svs_status svs__read_spans(batch_walker *w, const batch *parents, spans *s);
+void svs__end_reading_spans(spans *s);
+
+/// Gives the wanted parents blank elements, as many as `counts` says, and charges them. Call
+/// svs__end_writing_spans, even after a failure.
+[[nodiscard]] svs_status svs__write_spans(batch_walker *w, filling *f, spans *s);
+/// Gives a longer array its defaults, and checks the keys of a map. Returns `filled`, or a failure.
+[[nodiscard]] svs_status svs__end_writing_spans(batch_walker *w, filling *f, spans *s,
+                                                svs_status filled);
+
+/// The bytes that the budget is charged for each element of a sequence of this type.
+size_t svs__element_cost(const svs_type *type);
+
+/// Parent `i` as a sequence.
+sequence svs__span_sequence(const spans *s, size_t i);
+
+/// Makes ready for svs__next_elements.
+[[nodiscard]] svs_status svs__start_elements(batch_walker *w, spans *s, bool with_rows);
+/// The next BLOCK_ROWS elements, or as many as are left. False if there are none.
+bool svs__next_elements(spans *s, batch *elements);
+/// Turns a failure in the current batch of elements into one of their parent.
+svs_status svs__blame_parent(batch_walker *w, const spans *s, svs_status status);
+
+/// Element `index` of each parent, where all have one.
+[[nodiscard]] svs_status svs__nth_elements(batch_walker *w, spans *s, size_t index,
+                                           batch *elements);
+
+/// Rows of one sequence: a range, or a choice whose addresses are put in `at`.
+batch svs__row_range(const sequence *s, size_t first, size_t count, uint64_t path);
+batch svs__row_choice(const sequence *s, const uint32_t *rows, size_t count, uint64_t path,
+                      char **at);
