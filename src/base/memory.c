@@ -4,6 +4,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+/// Touching fresh memory 4 KiB at a time costs a large load several times what decoding it does.
+/// Linux has 2 MiB pages for the asking.
+static void *on_huge_pages(void *block, [[maybe_unused]] size_t size) {
+#ifdef __linux__
+    if (block && size >= (4 << 20)) {
+        // Whole pages around the block: advising only a part would split malloc's mapping, which
+        // realloc could then no longer move without copying.
+        const size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+        (void)madvise((char *)block - before, before + size, MADV_HUGEPAGE);
+    }
+#endif
+    return block;
+}
+
 static bool is_default(const svs_allocator *allocator) {
     return !allocator || !allocator->allocate;
 }
@@ -11,20 +30,21 @@ static bool is_default(const svs_allocator *allocator) {
 void *svs__allocate(const svs_allocator *allocator, size_t size) {
     if (size > PTRDIFF_MAX) return nullptr;
     size = svs__max(size, 1);
-    return is_default(allocator) ? malloc(size) : allocator->allocate(allocator->context, size);
+    if (is_default(allocator)) return on_huge_pages(malloc(size), size);
+    return allocator->allocate(allocator->context, size);
 }
 
 void *svs__allocate_zeroed(const svs_allocator *allocator, size_t count, size_t size) {
     size_t total;
     if (ckd_mul(&total, count, size) || total > PTRDIFF_MAX) return nullptr;
-    if (is_default(allocator)) return calloc(1, svs__max(total, 1));
+    if (is_default(allocator)) return on_huge_pages(calloc(1, svs__max(total, 1)), total);
     void *block = svs__allocate(allocator, total);
     return block ? memset(block, 0, total) : nullptr;
 }
 
 void *svs__reallocate(const svs_allocator *allocator, void *block, size_t used, size_t size) {
     if (size > PTRDIFF_MAX) return nullptr;
-    if (is_default(allocator)) return realloc(block, svs__max(size, 1));
+    if (is_default(allocator)) return on_huge_pages(realloc(block, svs__max(size, 1)), size);
     void *moved = svs__allocate(allocator, size);
     if (!moved) return nullptr;
     if (block) memcpy(moved, block, svs__min(used, size));

@@ -1,0 +1,1 @@
+target_link_libraries(codec_bench PRIVATE bench_world_peers PkgConfig::savestone_needs)
