@@ -29,6 +29,7 @@ typedef struct journal_options {
     /// An encrypted slot opens without its key. All works but summaries (they are empty), and
     /// entries, commits, pins and images (SVS_WRONG_KEY).
     bool key_optional;
+    bool for_sync; ///< The caller is cloud sync, so it does not wait for that; see synced.h.
 } journal_options;
 
 typedef enum journal_mode : uint8_t {

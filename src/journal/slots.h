@@ -8,6 +8,9 @@
 /// Different names differ on every file system. SVS_MISUSE if empty, SVS_TOO_LARGE if too long.
 [[nodiscard]] svs_status svs__slot_file(const char *name, file_name *file, svs_error *error);
 
+/// The name that the listing gives a file. False unless the file's name ends in .sav.
+bool svs__slot_name(const char *file, file_name *name);
+
 /// As svs__slot_file, but it also finds a file that a person named, such as "Hero.sav", under the
 /// name that the listing gives it. It lists the folder, though only for a name that needs escapes.
 [[nodiscard]] svs_status svs__slot_find(const svs_backend *backend, const char *name,

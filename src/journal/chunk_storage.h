@@ -1,0 +1,26 @@
+// The inside of a chunk, for the journal alone.
+#pragma once
+
+#include "journal/chunk.h"
+
+#include <stdatomic.h>
+
+struct journal_chunk {
+    atomic_size_t references;
+    svs_allocator allocator;
+    svs_span bytes;
+    void *block;          ///< Freed with the chunk, or null.
+    journal_chunk *whole; ///< The chunk that `bytes` is a part of, or null.
+    /// If not 0, `bytes` is a zstd frame of this many. Such a chunk has not left its journal yet.
+    size_t unpacked_size;
+    bool was_packed; ///< So a tool that is not told to compress keeps a slot compressed.
+};
+
+/// A part of `whole`, which it keeps alive. Null if out of memory.
+[[nodiscard]] journal_chunk *svs__chunk_part(journal_chunk *whole, svs_span bytes);
+/// Replaces a zstd frame with its contents.
+[[nodiscard]] svs_status svs__chunk_unpack(journal_chunk *chunk, svs_error *error);
+
+static inline size_t svs__chunk_plain_size(const journal_chunk *chunk) {
+    return chunk->unpacked_size ? chunk->unpacked_size : chunk->bytes.size;
+}

@@ -1,0 +1,85 @@
+// The kept generations of a slot, in memory. Each version of an entry exists once, for as long as
+// some kept generation has it, so a commit costs only what it changes.
+#pragma once
+
+#include "base/map.h"
+#include "journal/format.h"
+
+/// An entry as it was from generation `born` until just before `died`.
+typedef struct entry_version {
+    struct entry_version *next; ///< In a list of changes, or of replaced versions.
+    uint64_t born;
+    uint64_t died;
+    uint64_t mentioned; ///< The last staging that named this entry.
+    const char *name;
+    size_t chunk_count; ///< 0 in a change that removes the entry.
+    journal_chunk *chunks[];
+} entry_version;
+
+typedef struct held_chunk {
+    journal_chunk *chunk;
+    size_t uses;
+    size_t stored_size;
+    uint64_t layout; ///< Which writing of the file `number` is good for.
+    uint64_t number; ///< Its place among the file's chunks.
+} held_chunk;
+
+typedef struct kept_generation {
+    journal_generation about;
+    commit_id parent;
+    entry_version *replaced; ///< The versions that it has and the next kept generation has not.
+} kept_generation;
+
+/// A commit that has all the memory it needs, so that nothing can fail once it is on the disk.
+typedef struct staged_commit {
+    kept_generation generation; ///< Owns its summary.
+    uint32_t flags;
+    entry_version *changes;
+    entry_version *last_change;
+    size_t change_count;
+} staged_commit;
+
+typedef struct slot_ledger {
+    const svs_allocator *allocator;
+    uint64_t limit;                       ///< For `overhead`.
+    hash_map entries;                     ///< From a name to its newest entry_version.
+    hash_map chunks;                      ///< From a chunk's address to its held_chunk.
+    LIST_OF(kept_generation) generations; ///< Oldest first.
+    uint64_t stored_size;                 ///< About what a rewritten file would take.
+    uint64_t plain_size;                  ///< Of all chunks, unpacked.
+    uint64_t overhead;                    ///< The memory of the bookkeeping.
+    uint64_t stagings;
+} slot_ledger;
+
+slot_ledger svs__ledger(const svs_allocator *allocator, uint64_t limit);
+/// Leaves it empty and usable.
+void svs__ledger_free(slot_ledger *ledger);
+
+/// Starts a zeroed `staged`, which must be applied or discarded whatever happens.
+[[nodiscard]] svs_status svs__stage_start(slot_ledger *ledger, staged_commit *staged,
+                                          const commit_header *header, svs_span summary,
+                                          svs_error *error);
+/// A change that would change nothing is left out.
+[[nodiscard]] svs_status svs__stage_change(slot_ledger *ledger, staged_commit *staged,
+                                           svs_span name, journal_chunk *const *chunks,
+                                           size_t count, svs_error *error);
+/// Removes each entry that no change has named.
+[[nodiscard]] svs_status svs__stage_removal_of_others(slot_ledger *ledger, staged_commit *staged,
+                                                      svs_error *error);
+void svs__stage_discard(slot_ledger *ledger, staged_commit *staged);
+/// Makes it the newest generation, and drops those that are no longer kept.
+void svs__stage_apply(slot_ledger *ledger, staged_commit *staged, uint32_t keep);
+
+/// Null if there is none.
+kept_generation *svs__newest_generation(const slot_ledger *ledger);
+/// Whether a generation stays if only the last `keep` do for being recent.
+bool svs__is_retained(const slot_ledger *ledger, size_t index, size_t keep);
+held_chunk *svs__held_chunk(const slot_ledger *ledger, const journal_chunk *chunk);
+void svs__set_stored_size(slot_ledger *ledger, held_chunk *held, size_t size);
+
+typedef LIST_OF(entry_version *) version_list;
+
+/// Fills an empty list with the versions that generations `first` to `last` have, by name and then
+/// by age. False if out of memory.
+[[nodiscard]] bool svs__list_versions(const slot_ledger *ledger, uint64_t first, uint64_t last,
+                                      version_list *versions);
