@@ -7,7 +7,7 @@
 ///     static svs_status coins_to_gold(svs_slot *slot, void *context, svs_error *error) {
 ///         Purse purse;
 ///         svs_status status = svs_peek(slot, "player", SVS_AS(Purse, &purse), error);
-///         if (status != SVS_OK) return status;
+///         if (status != SVS_OK) return status == SVS_ABSENT ? SVS_OK : status;
 ///         purse.gold *= 10;
 ///         return svs_amend(slot, "player", SVS_AS(Purse, &purse), error);
 ///     }
@@ -45,8 +45,9 @@ SVS_CHECKED_API svs_status svs_amend_each(svs_slot *slot, const char *prefix, co
 // ---- Steps without callbacks --------------------------------------------------------------------
 
 /// For languages whose errors must not unwind through C. After a `stepwise` slot has opened, and
-/// after it has restored or resolved, call this until `*step` is null, doing the work of each step
-/// that it gives; their `run` is ignored. No save is accepted before that.
+/// after a restore or a resolve gave SVS_PENDING, call this until `*step` is null, doing the work
+/// of each step that it gives; their `run` is not called. No save is accepted before that. The last
+/// call gives the result of the open or the restore.
 SVS_CHECKED_API svs_status svs_migration_next(svs_slot *slot, const svs_step **step,
                                               svs_error *error);
 /// Reports that the current step failed: undoes all steps, and gives SVS_MIGRATION_FAILED with the

@@ -47,7 +47,7 @@ SVS_CHECKED_API svs_status svs_store_add_image(svs_store *store, const char *nam
 
 // ---- History ------------------------------------------------------------------------------------
 
-// After a revert, a restore or a new game, read the game's state again. Open scenes are closed, and
+// After a revert, a restore or a new game, read the game's state again. Open scenes go stale, and
 // autosave refuses to write a bound value that has not been read since.
 
 /// Drops the changes since the last save that was started.
@@ -79,6 +79,8 @@ SVS_CHECKED_API svs_status svs_slot_resolve(svs_slot *slot, const svs_save_info 
                                             svs_error *error);
 
 // ---- Health -------------------------------------------------------------------------------------
+
+// If either call gives SVS_PENDING, `report` must last until SVS_EVENT_DONE.
 
 /// Checks both files and, unless it lacks the key, that every entry decodes. Changes nothing. Each
 /// finding is a note in `report` (which may be null); any fault gives SVS_DAMAGED.

@@ -40,9 +40,11 @@ typedef struct svs_slot svs_slot;
 typedef struct svs_step {
     uint32_t from;
     uint32_t to; ///< Default `from + 1`.
-    /// Null says that these versions need no step. `context` is the store's.
+    /// Null says that these versions need no step.
     svs_status (*run)(svs_slot *slot, void *context, svs_error *error);
     const char *name; ///< For messages; may be null.
+    void *context;    ///< For `run`. Default: the store's.
+    const void *reserved[2];
 } svs_step;
 
 /// Give `game`, `folder` or `backend`. Strings and steps are copied; what the other pointers point
@@ -84,6 +86,8 @@ SVS_CHECKED_API svs_store *svs_store_open(const svs_store_options *options, svs_
 SVS_API void svs_store_close(svs_store *store);
 /// The store's storage. Its `location` is the folder that holds the saves.
 SVS_API const svs_backend *svs_store_backend(const svs_store *store);
+/// What cloud sync needs of the store: see <savestone/sync.h>. Valid while the store is open.
+SVS_API const struct svs_storage *svs_store_storage(const svs_store *store);
 
 // ---- Slots --------------------------------------------------------------------------------------
 
@@ -117,7 +121,7 @@ SVS_API void svs_slot_close(svs_slot *slot);
 SVS_API const char *svs_slot_name(const svs_slot *slot);
 /// What happened during the open and the last save: recovery, repair, migration, a conflict.
 SVS_API const svs_report *svs_slot_report(const svs_slot *slot);
-/// From 0 to 1 for a slot that is opening or restoring a scene over several polls; otherwise 1.
+/// For a loading screen: 0 while a background open waits its turn, 0.5 while it reads, and then 1.
 SVS_API float svs_slot_progress(const svs_slot *slot);
 
 // ---- Entries ------------------------------------------------------------------------------------
@@ -126,7 +130,7 @@ SVS_API float svs_slot_progress(const svs_slot *slot);
 /// strings come from the store's allocator; release them with svs_free.
 ///
 /// SVS_ABSENT means that there is no such entry. After any other failure the entry is protected:
-/// putting it is refused until it has been read or removed, or a new game is started.
+/// putting it is refused until a get of it succeeds, it is removed, or a new game is started.
 SVS_CHECKED_API svs_status svs_get(svs_slot *slot, const char *key, svs_value out,
                                    svs_error *error);
 /// svs_get that, on success, frees the lists and strings which `out` held before.

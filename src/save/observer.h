@@ -17,11 +17,6 @@ struct slot_observer {
     svs_status (*rewritten)(slot_observer *observer, const char *key, svs_error *error);
     /// The slot is closing, and has already let go of the observer. Nothing can be put.
     void (*close)(slot_observer *observer);
-    /// Called once in each round of svs_store_poll, to do a share of any work that is spread over
-    /// frames. It may stop observing.
-    void (*poll)(slot_observer *observer);
-    /// Set it above 0, up to 1, while such work is left: svs_slot_progress and svs_store_busy look.
-    float work_left;
     slot_observer *next;
 };
 
