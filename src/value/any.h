@@ -3,6 +3,16 @@
 
 #include "value/lifetime.h"
 
+/// Fails with SVS_MISUSE if the game's own `any` has no known kind, or a count with a null pointer.
+[[nodiscard]] static inline svs_status svs__check_any(const svs_any *any, svs_error *error) {
+    if (any->kind < SVS_ANY_NULL || any->kind > SVS_ANY_OBJECT) {
+        return svs_fail(error, SVS_MISUSE, "%d is no svs_any_kind", (int)any->kind);
+    }
+    // Text, lists and objects are all a pointer and a count.
+    if (any->kind < SVS_ANY_STRING || any->text.data || !any->text.size) return SVS_OK;
+    return svs_fail(error, SVS_MISUSE, "its count is %zu, but its pointer is null", any->text.size);
+}
+
 [[nodiscard]] svs_status svs__copy_text(filling *f, svs_span text, svs_text *copy);
 /// Makes a string or bytes.
 [[nodiscard]] svs_status svs__make_any_text(filling *f, svs_any_kind kind, svs_span text,

@@ -1,6 +1,7 @@
 #include "value/json_scan.h"
 
 #include "base/error.h"
+#include "value/any.h"
 #include "value/parts.h"
 #include "value/text.h"
 
@@ -238,13 +239,8 @@ static svs_status scan_opening(json_scanner *s, json_item *item) {
 
 svs_status svs__json_from_any(json_scanner *s, const svs_any *any, json_item *item) {
     *item = (json_item){.any = *any};
-    if (any->kind < SVS_ANY_NULL || any->kind > SVS_ANY_OBJECT) {
-        return svs_fail(s->f->error, SVS_MISUSE, "%d is no svs_any_kind", (int)any->kind);
-    }
-    if (any->kind < SVS_ANY_STRING || any->text.data) return SVS_OK;
-    // Text, lists and objects are all a pointer and a count.
-    if (any->text.size) return svs_fail(s->f->error, SVS_MISUSE, "has a count but a null pointer");
-    item->any.text.data = "";
+    TRY(svs__check_any(any, s->f->error));
+    if (any->kind >= SVS_ANY_STRING && !any->text.data) item->any.text.data = "";
     return SVS_OK;
 }
 

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "value/lifetime.h"
+#include "value/any.h"
 #include "value/scalar.h"
 
 const svs_field *svs__value_field(const svs_type *map) {
@@ -101,8 +101,7 @@ static svs_status open_any(value_parts *parts, svs_error *error) {
     const bool is_list = any->kind == SVS_ANY_LIST;
     parts->form = is_list ? PARTS_INDEXED : PARTS_NAMED;
     parts->count = is_list ? any->list.count : any->object.count;
-    if (parts->count == 0 || (is_list ? !!any->list.items : !!any->object.members)) return SVS_OK;
-    return svs_fail(error, SVS_MISUSE, "its count is %zu, but its pointer is null", parts->count);
+    return svs__check_any(any, error);
 }
 
 static svs_status skip_optionals(svs_value *value, const load_budget *budget, svs_error *error) {
