@@ -8,7 +8,7 @@
 
 static char *contents_of(svs_value value) {
     char *data = (char *)value.data + value.type->data_offset;
-    if (value.type->layout == SVS_POINTER) memcpy((void *)&data, data, sizeof data);
+    if (value.type->layout == SVS_POINTER) memcpy((void *)&data, data, sizeof(void *));
     return data;
 }
 

@@ -47,7 +47,7 @@ static inline svs_value svs__any_value(const svs_any *any) {
 
 static inline svs_value svs__field(svs_value parent, const svs_field *field) {
     char *data = (char *)parent.data + field->offset;
-    if (field->indirect) memcpy((void *)&data, data, sizeof data);
+    if (field->indirect) memcpy((void *)&data, data, sizeof(void *));
     return (svs_value){.type = field->type, .data = data + (parent.row * field->type->size)};
 }
 

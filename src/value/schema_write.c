@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "schema/graph.h"
 #include "value/any.h"
+#include "value/number.h"
 #include "value/schema_records.h"
 
 #include <savestone/json.h>
