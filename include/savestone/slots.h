@@ -41,7 +41,7 @@ SVS_CHECKED_API svs_status svs_save_as(svs_slot *slot, const char *name, svs_err
 /// The slot's last save as the bytes of one small `.sav` with no history, for a platform with a
 /// small quota or for a bug report.
 SVS_CHECKED_API svs_status svs_slot_image(svs_slot *slot, svs_buffer *image, svs_error *error);
-/// Makes a slot from the bytes of any `.sav`, after checking them. SVS_EXISTS if `name` is taken.
+/// Makes a slot of the newest save in the bytes of any `.sav`. SVS_EXISTS if `name` is taken.
 SVS_CHECKED_API svs_status svs_store_add_image(svs_store *store, const char *name, svs_span image,
                                                svs_error *error);
 

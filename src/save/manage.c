@@ -104,10 +104,11 @@ static svs_status run_add_image(store_job *job, svs_error *error) {
         TRY(status);
 
     // Asked again under the lock, since another process may have been quicker.
-    lineage_order order = LINEAGE_SAME;
-    status = j && !svs__journal_history(j, 0)
-                 ? svs__journal_install(j, manage->image, &order, nullptr, error)
-                 : svs_fail(error, SVS_EXISTS, "exists already; delete it or choose another name");
+    if (j && !svs__journal_history(j, 0))
+        status = svs__journal_adopt(j, manage->image, 0, svs__journal_lineage(manage->image),
+                                    svs__journal_history(manage->image, 0)->time, nullptr, error);
+    else
+        status = svs_fail(error, SVS_EXISTS, "exists already; delete it or choose another name");
     svs__journal_close(j);
     return svs__in_file(status, file, error);
 }
@@ -118,6 +119,10 @@ svs_status svs_store_add_image(svs_store *store, const char *name, svs_span imag
     TRY(svs__store_check_writable(store, error));
     manage_job given = {};
     TRY(svs__journal_open_image(&store->journal, "the image", image, &given.image, error));
+    if (!svs__journal_history(given.image, 0)) {
+        svs__journal_close(given.image);
+        return svs_fail(error, SVS_ABSENT, "the image holds no save");
+    }
     return manage_slots(store, &kind, name, name, given, error);
 }
 
