@@ -68,4 +68,5 @@ exit_status usage_error(const command *of, const char *format, ...) SVS_PRINTF(2
 /// The command at `index` in the order of the help, or null past the end.
 const command *command_at(size_t index);
 
+extern const command save_commands[];
 extern const command table_commands[];

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const command *const groups[] = {table_commands};
+static const command *const groups[] = {save_commands, table_commands};
 
 const command *command_at(size_t index) {
     for (size_t i = 0; i < sizeof groups / sizeof *groups; i++)

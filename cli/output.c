@@ -89,6 +89,8 @@ void print_text(const char *text, size_t size) {
         fwrite(text, 1, size, stdout);
 }
 
+void print_string(const char *text) { print_text(text, strlen(text)); }
+
 exit_status print_bytes(const void *bytes, size_t size) {
     if (isatty(STDOUT_FILENO))
         return usage_error(nullptr, "the output is binary: send it to a file or a pipe");

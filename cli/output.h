@@ -11,6 +11,7 @@
 void print_line(FILE *stream, const char *format, ...) SVS_PRINTF(2, 3);
 /// Prints JSON or CSV on standard output: exactly, unless that is a terminal.
 void print_text(const char *text, size_t size);
+void print_string(const char *text);
 /// Prints binary data on standard output. Fails if that is a terminal.
 exit_status print_bytes(const void *bytes, size_t size);
 

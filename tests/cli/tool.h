@@ -19,12 +19,13 @@ tool_run run_program(const char *const words[], const char *input, const char *o
 #define TOOL(...) run_program((const char *[]){TOOL_PATH, __VA_ARGS__, nullptr}, nullptr, nullptr)
 
 /// The command must succeed. Gives its standard output.
-#define TOOL_OK(...) check_run(TOOL(__VA_ARGS__), 0, "", __FILE__, __LINE__).out
+#define TOOL_OK(...) output_of(check_run(TOOL(__VA_ARGS__), 0, "", __FILE__, __LINE__))
 /// The command must exit with `status`, with `words` on standard error.
 #define TOOL_FAILS(status, words, ...)                                                             \
     check_run(TOOL(__VA_ARGS__), status, words, __FILE__, __LINE__)
 
 tool_run check_run(tool_run run, int status, const char *words, const char *file, int line);
+static inline const char *output_of(tool_run run) { return run.out; }
 
 /// Moves into a new scratch folder, so that a test can use short relative paths.
 void enter_scratch_folder(void);

@@ -1,0 +1,197 @@
+#include "session.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/// The library's default limit on a file.
+constexpr size_t largest_input = (size_t)2 << 30;
+
+static exit_status read_stream(FILE *file, const char *path, size_t limit, svs_buffer *contents) {
+    do {
+        if (contents->size + 1 >= contents->capacity) {
+            const size_t capacity = contents->capacity + contents->capacity / 2 + 65536;
+            char *larger = realloc(contents->data, capacity);
+            if (!larger) return fail("%s: out of memory", path);
+            contents->data = larger;
+            contents->capacity = capacity;
+        }
+        contents->size += fread(contents->data + contents->size, 1,
+                                contents->capacity - contents->size - 1, file);
+        if (ferror(file)) return fail("%s: %s", path, strerror(errno));
+    } while (!feof(file) && contents->size <= limit);
+    contents->data[contents->size] = '\0';
+    return EXIT_DONE;
+}
+
+/// Stops soon after `limit` bytes.
+static exit_status read_up_to(const char *path, size_t limit, svs_buffer *contents) {
+    if (strcmp(path, "-") == 0) return read_stream(stdin, "standard input", limit, contents);
+    FILE *file = fopen(path, "rb");
+    if (!file) return fail("%s: %s", path, strerror(errno));
+    const exit_status status = read_stream(file, path, limit, contents);
+    fclose(file);
+    return status;
+}
+
+exit_status read_input(const char *path, svs_buffer *contents) {
+    struct stat facts;
+    const bool too_large = stat(path, &facts) == 0 && (uint64_t)facts.st_size > largest_input;
+    if (!too_large) REQUIRE(read_up_to(path, largest_input, contents));
+    if (!too_large && contents->size <= largest_input) return EXIT_DONE;
+    return fail("%s: larger than the limit of 2 GiB", path);
+}
+
+static exit_status load_key(const char *path, session *s) {
+    svs_buffer secret = {};
+    exit_status status = read_up_to(path, SVS_KEY_SIZE, &secret);
+    if (status == EXIT_DONE && secret.size != SVS_KEY_SIZE)
+        status =
+            fail("%s: a key file holds exactly %d raw bytes, with no line break, and this one "
+                 "holds %s. 'head -c %d /dev/urandom' makes a new key",
+                 path, SVS_KEY_SIZE, secret.size < SVS_KEY_SIZE ? "fewer" : "more", SVS_KEY_SIZE);
+    if (status == EXIT_DONE) {
+        s->key = svs_key_create(secret.data, secret.size, nullptr, &s->error);
+        if (!s->key) status = outcome(s->error.status, &s->error);
+    }
+    svs_buffer_free(&secret);
+    return status;
+}
+
+exit_status open_folder(const arguments *given, const char *folder, slot_use use, session *s) {
+    const char *key_file = option_value(given, "key-file");
+    if (key_file) REQUIRE(load_key(key_file, s));
+    uint64_t version = 0;
+    REQUIRE(option_number(given, "game-version", &version));
+    if (version > UINT32_MAX) return usage_error(given->command, "--game-version is too large");
+    const svs_store_options options = {.folder = folder,
+                                       .version = (uint32_t)version,
+                                       .encryption.key = s->key,
+                                       .compress = use == TO_IMPORT,
+                                       .read_only = use == TO_READ,
+                                       .any_version = true,
+                                       .file_names = true};
+    s->store = svs_store_open(&options, &s->error);
+    return s->store ? EXIT_DONE : checked(s, s->error.status);
+}
+
+/// The length of `path` without any @N, which goes to `*generation`.
+static size_t split_generation(const char *path, uint64_t *generation) {
+    const char *at = strrchr(path, '@');
+    return at && parse_number(at + 1, generation) ? (size_t)(at - path) : strlen(path);
+}
+
+bool names_a_slot(const char *path) {
+    const size_t length = split_generation(path, &(uint64_t){});
+    return length > 4 && strncmp(path + length - 4, ".sav", 4) == 0 && path[length - 5] != '/';
+}
+
+exit_status check_slot_path(const arguments *given, const char *path, slot_use use) {
+    if (!names_a_slot(path))
+        return usage_error(given->command,
+                           "SLOT is the path of a file that ends in .sav, not \"%s\"", path);
+    if (use == TO_READ || !path[split_generation(path, &(uint64_t){})]) return EXIT_DONE;
+    return usage_error(given->command, "a kept generation, as in \"%s\", can only be read", path);
+}
+
+exit_status open_store_of(const arguments *given, const char *path, slot_use use, session *s) {
+    REQUIRE(check_slot_path(given, path, use));
+    const size_t length = split_generation(path, &(uint64_t){});
+    const char *slash = strrchr(path, '/');
+    const size_t folder_length = slash ? (size_t)(slash + 1 - path) : 0;
+    s->path = path;
+    s->folder = strndup(path, folder_length);
+    s->name = strndup(path + folder_length, length - folder_length);
+    if (!s->folder || !s->name) return fail("out of memory");
+    return open_folder(given, *s->folder ? s->folder : ".", use, s);
+}
+
+exit_status open_slot(const arguments *given, const char *path, slot_use use, session *s) {
+    svs_slot_options options = {.must_exist = use != TO_IMPORT};
+    split_generation(path, &options.generation);
+    if (use == TO_READ) REQUIRE(option_number(given, "generation", &options.generation));
+    REQUIRE(open_store_of(given, path, use, s));
+    progress("Opening %s", path);
+    // Opening for writing would make the folder and a lock file for a mistyped name.
+    if (use == TO_CHANGE) REQUIRE(checked(s, svs_store_find(s->store, s->name, &s->error)));
+    s->slot = svs_slot_open_with(s->store, s->name, &options, &s->error);
+    if (!s->slot) return checked(s, s->error.status);
+    print_report(svs_slot_report(s->slot));
+    return EXIT_DONE;
+}
+
+exit_status close_session(session *s, exit_status status) {
+    svs_store_close(s->store);
+    svs_key_destroy(s->key);
+    free(s->folder);
+    free(s->name);
+    return status;
+}
+
+exit_status with_slot(const arguments *given, slot_use use,
+                      exit_status (*work)(const arguments *given, session *s)) {
+    session s = {};
+    exit_status status = open_slot(given, given->operands[0], use, &s);
+    if (status == EXIT_DONE) status = work(given, &s);
+    return close_session(&s, status);
+}
+
+exit_status checked(const session *s, svs_status status) {
+    if (status == SVS_OK) return EXIT_DONE;
+    // The library names a slot's files without their folder.
+    const bool in_folder = s->name && strncmp(s->error.message, s->name, strlen(s->name)) == 0;
+    return fail("%s%s%s", in_folder ? s->folder : "", s->error.message,
+                status == SVS_WRONG_KEY && !s->key ? ". Give the key with --key-file" : "");
+}
+
+exit_status saved(session *s, svs_status status) {
+    REQUIRE(checked(s, status));
+    const svs_note *note = svs_report_find(svs_slot_report(s->slot), SVS_NOTE_NOT_MIRRORED);
+    if (note) print_line(stderr, "warning: %s", note->message);
+    print_line(stdout, "%s: saved as generation %" PRIu64, s->path,
+               svs_slot_info(s->slot)->generation);
+    return EXIT_DONE;
+}
+
+exit_status load_entry(session *s, const char *key, svs_document **document) {
+    progress("Reading %s from %s", key, s->path);
+    if (!svs_has(s->slot, key)) return no_such_entry(s, key, strlen(key));
+    return checked(s, svs_get_document(s->slot, key, document, &s->error));
+}
+
+exit_status no_such_entry(session *s, const char *key, size_t length) {
+    char known[240] = "";
+    size_t size = 0;
+    for (const char *each = nullptr; (each = svs_next_key(s->slot, nullptr, each));) {
+        const bool fits = size + strlen(each) + 16 < sizeof known;
+        size += (size_t)snprintf(known + size, sizeof known - size, "%s%s", size ? ", " : "",
+                                 fits ? each : "...");
+        if (!fits) break;
+    }
+    return fail("%s: there is no entry \"%.*s\". It has %s%s", s->path, (int)length, key,
+                size ? "" : "none", known);
+}
+
+exit_status print_json(svs_value value, uint32_t indent) {
+    svs_buffer json = {};
+    svs_error error;
+    const exit_status status = outcome(
+        svs_json_write(value, &(svs_json_options){.indent = indent}, &json, &error), &error);
+    if (status == EXIT_DONE) {
+        print_text(json.data, json.size);
+        print_string("\n");
+    }
+    svs_buffer_free(&json);
+    return status;
+}
+
+uint32_t json_indent(const arguments *given) { return option_value(given, "compact") ? 0 : 2; }
+
+exit_status quote_json(const char *text, svs_buffer *json) {
+    svs_text string = {(char *)text, strlen(text)};
+    svs_error error;
+    const svs_value value = {.type = svs_basic_type(SVS_STRING), .data = &string};
+    return outcome(svs_json_write(value, nullptr, json, &error), &error);
+}
