@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <savestone/json.h>
+#include <savestone/store.h>
 
 static compiled_proto all, old;
 
@@ -39,9 +40,28 @@ static void assert_json_exports(const compiled_proto *c, svs_span json, svs_span
     svs_free(any, nullptr);
 }
 
+// Gives what a later run of the game would find in a slot, and destroys `document`.
+static svs_document *saved_and_loaded(svs_document *document) {
+    const test_path folder = scratch_folder();
+    for (int run = 0; run < 2; run++) {
+        svs_store *store = svs_store_open(&(svs_store_options){.folder = folder.text}, &test_error);
+        svs_slot *slot = svs_slot_open(store, "slot", &test_error);
+        if (run == 0) {
+            ASSERT_OK(svs_put(slot, "main", svs_document_value(document), &test_error));
+            ASSERT_OK(svs_save(slot, nullptr, &test_error));
+            svs_document_destroy(document);
+        } else {
+            ASSERT_OK(svs_get_document(slot, "main", &document, &test_error));
+        }
+        svs_store_close(store);
+    }
+    return document;
+}
+
 static void assert_survives(const compiled_proto *c, svs_span bytes, const char *in_json) {
     svs_document *document;
     ASSERT_OK(svs_protobuf_import(bytes, c->proto, nullptr, &document, &test_error));
+    document = saved_and_loaded(document);
     assert_exports(c, svs_document_value(document), bytes);
     svs_buffer json = {};
     ASSERT_OK(svs_json_write(svs_document_value(document), nullptr, &json, &test_error));

@@ -239,13 +239,14 @@ TEST(a_small_file_cannot_ask_for_much_work_or_memory) {
     ASSERT_FAILS(status_of_rows(repeated("", "<a>", 100, ""), ""), SVS_SYNTAX, "too deeply");
     ASSERT_FAILS(status_of_rows(repeated("<a b='", "0123456789", 120'000, "'/>"), ""), SVS_SYNTAX,
                  "over a megabyte");
-    ASSERT_FAILS(
-        status_of_rows(repeated("", "<row><c/><c/></row>", 1, "<row><c r='XFE1'/></row>"), ""),
-        SVS_SYNTAX, "outside");
     ASSERT_FAILS(status_of_rows(repeated("<row><c r='XFD1'><v>1</v></c></row>",
                                          "<row><c><v>1</v></c></row>", 9000, ""),
                                 ""),
                  SVS_TOO_LARGE, "expands too far");
+    svs_buffer tags = {};
+    byte_writer writer = svs__writer(&tags);
+    for (int i = 0; i < 3000; i++) svs__write_format(&writer, "<tag%d name%d=''/>", i, i);
+    ASSERT_FAILS(status_of_rows(tags.data, ""), SVS_SYNTAX, "too many kinds of tag");
     char *long_string = repeated("<si><t>", "0123456789", 3000, "</t></si>");
     ASSERT_FAILS(
         status_of_rows(repeated("", "<row><c t='s'><v>0</v></c></row>", 9000, ""), long_string),

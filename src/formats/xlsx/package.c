@@ -9,8 +9,8 @@
 
 // Sheets compress to between a fifth and a fortieth of their size; a zip can reach a thousandth.
 enum : uint64_t { FREE_EXPANSION = 32 << 20, MOST_EXPANSION = 100 };
-// Expat keeps every open element, and all of a tag that has not ended.
-enum { DEEPEST_ELEMENT = 64, LONGEST_TAG = 1 << 20, CHUNK_SIZE = 64 << 10 };
+// Expat keeps every open element, every name that it has seen, and all of a tag that has not ended.
+enum { DEEPEST_ELEMENT = 64, MOST_NAMES = 4096, LONGEST_TAG = 1 << 20, CHUNK_SIZE = 64 << 10 };
 
 svs_status svs__xlsx_damaged(svs_error *error, const char *format, ...) {
     va_list arguments;
@@ -72,7 +72,10 @@ static svs_status zip_failure(zip_error_t *cause, const char *what, svs_error *e
 svs_status svs__xlsx_open(svs_span bytes, const svs_allocator *allocator, const svs_limits *limits,
                           xlsx_package *package, svs_error *error) {
     const uint64_t by_size = FREE_EXPANSION + (MOST_EXPANSION * bytes.size);
-    *package = (xlsx_package){.allowance = by_size < limits->bytes ? by_size : limits->bytes};
+    *package = (xlsx_package){.arena = svs_arena_create(allocator),
+                              .allowance = by_size < limits->bytes ? by_size : limits->bytes};
+    if (!package->arena) return svs__no_memory(error);
+    package->names.allocator = svs_arena_allocator(package->arena);
     if (!starts_with(bytes, "PK")) return refuse_other_file(bytes, error);
 
     zip_error_t cause;
@@ -84,13 +87,14 @@ svs_status svs__xlsx_open(svs_span bytes, const svs_allocator *allocator, const 
     zip_error_fini(&cause);
     TRY(status);
     package->counted =
-        svs__allocate_zeroed(allocator, (size_t)zip_get_num_entries(package->zip, 0), sizeof(bool));
+        svs__allocate_zeroed(svs_arena_allocator(package->arena),
+                             (size_t)zip_get_num_entries(package->zip, 0), sizeof(bool));
     return package->counted ? SVS_OK : svs__no_memory(error);
 }
 
-void svs__xlsx_close(xlsx_package *package, const svs_allocator *allocator) {
+void svs__xlsx_close(xlsx_package *package) {
     if (package->zip) zip_discard(package->zip);
-    svs__release(allocator, package->counted);
+    svs_arena_destroy(package->arena);
 }
 
 bool svs__xlsx_has(const xlsx_package *package, const char *part) {
@@ -104,6 +108,7 @@ typedef struct xml_run {
     xml_walk *walk;
     const char *part;
     svs_status status;
+    hash_map *names;
 } xml_run;
 
 static const char *local_name(const char *name) {
@@ -140,15 +145,36 @@ static void settle(xml_run *run, svs_status status) {
     if (status != SVS_OK) XML_StopParser(run->parser, XML_FALSE);
 }
 
+static svs_status count_name(xml_run *run, const char *name) {
+    // There are few enough short names, and they are nearly all that a sheet uses.
+    if (!name[1] || !name[2] || !name[3]) return SVS_OK;
+    const size_t size = strlen(name);
+    if (svs__map_find(run->names, name, size)) return SVS_OK;
+    if (run->names->count == MOST_NAMES) {
+        return svs__xlsx_damaged(run->walk->error, "%s has too many kinds of tag", run->part);
+    }
+    const char *copy = svs__copy_bytes(run->names->allocator, name, size);
+    bool added;
+    return copy && svs__map_insert(run->names, copy, size, &added)
+               ? SVS_OK
+               : svs__no_memory(run->walk->error);
+}
+
+static svs_status start_element(xml_run *run, const char *name, const char **attributes) {
+    xml_walk *walk = run->walk;
+    walk->text = nullptr;
+    if (++walk->depth > DEEPEST_ELEMENT) {
+        return svs__xlsx_damaged(walk->error, "%s is nested too deeply", run->part);
+    }
+    TRY(count_name(run, name));
+    for (const char **next = attributes; *next; next += 2) TRY(count_name(run, *next));
+    return walk->start(walk, local_name(name), attributes);
+}
+
 // Expat may call a handler or two after it was told to stop.
 static void on_start(void *context, const char *name, const char **attributes) {
     xml_run *run = context;
-    xml_walk *walk = run->walk;
-    if (run->status != SVS_OK) return;
-    walk->text = nullptr;
-    settle(run, ++walk->depth > DEEPEST_ELEMENT
-                    ? svs__xlsx_damaged(walk->error, "%s is nested too deeply", run->part)
-                    : walk->start(walk, local_name(name), attributes));
+    if (run->status == SVS_OK) settle(run, start_element(run, name, attributes));
 }
 
 static void on_end(void *context, [[maybe_unused]] const char *name) {
@@ -214,7 +240,8 @@ svs_status svs__xlsx_walk(xlsx_package *package, const char *part, xml_walk *wal
     }
     zip_file_t *file = zip_fopen_index(package->zip, facts.index, 0);
     if (!file) return zip_failure(zip_get_error(package->zip), part, walk->error);
-    xml_run run = {.parser = XML_ParserCreate(nullptr), .walk = walk, .part = part};
+    xml_run run = {
+        .parser = XML_ParserCreate(nullptr), .walk = walk, .part = part, .names = &package->names};
     const svs_status status =
         run.parser ? parse_part(&run, file, facts.size) : svs__no_memory(walk->error);
     XML_ParserFree(run.parser);

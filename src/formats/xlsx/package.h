@@ -3,9 +3,12 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/map.h"
 
 typedef struct xlsx_package {
     struct zip *zip;
+    svs_arena *arena;   ///< For whatever lasts as long as the package.
+    hash_map names;     ///< Of the elements and attributes in its parts.
     uint64_t allowance; ///< What the parts together, or the cells of one sheet, may expand to.
     uint64_t expanded;
     bool *counted; ///< For each file of the zip: whether it is in `expanded`.
@@ -15,7 +18,7 @@ typedef struct xlsx_package {
 [[nodiscard]] svs_status svs__xlsx_open(svs_span bytes, const svs_allocator *allocator,
                                         const svs_limits *limits, xlsx_package *package,
                                         svs_error *error);
-void svs__xlsx_close(xlsx_package *package, const svs_allocator *allocator);
+void svs__xlsx_close(xlsx_package *package);
 bool svs__xlsx_has(const xlsx_package *package, const char *part);
 
 svs_status svs__xlsx_too_large(const xlsx_package *package, svs_error *error);

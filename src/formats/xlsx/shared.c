@@ -109,7 +109,7 @@ svs_status svs__xlsx_read_shared(workbook *book, svs_error *error) {
     if (!book->styles_part) return SVS_OK;
     styles_walk w = {.walk = {.start = start_in_styles, .error = error},
                      .book = book,
-                     .custom = {.allocator = svs_arena_allocator(book->arena)}};
+                     .custom = {.allocator = svs_arena_allocator(book->package.arena)}};
     book->styles.count = 0;
     TRY(svs__xlsx_walk(&book->package, book->styles_part, &w.walk));
     book->styles_part = nullptr;

@@ -119,7 +119,7 @@ static svs_status start_in_workbook(xml_walk *walk, const char *name, const char
 static svs_status read_workbook(workbook *book, svs_error *error) {
     book_walk w = {.walk = {.error = error},
                    .book = book,
-                   .worksheets = {.allocator = svs_arena_allocator(book->arena)}};
+                   .worksheets = {.allocator = svs_arena_allocator(book->package.arena)}};
     if (svs__xlsx_has(&book->package, "_rels/.rels")) TRY(read_relationships(&w, ""));
     if (!w.main_part || !*w.main_part || svs__xlsx_has(&book->package, "xl/workbook.bin")) {
         return refuse_other_zip(&book->package, error);
@@ -136,8 +136,7 @@ static svs_status read_workbook(workbook *book, svs_error *error) {
 
 static void close_workbook(workbook *book) {
     if (!book) return;
-    svs__xlsx_close(&book->package, book->allocator);
-    svs_arena_destroy(book->arena);
+    svs__xlsx_close(&book->package);
     svs_buffer_free(&book->strings);
     svs__release(book->allocator, book->string_ends.items);
     svs__release(book->allocator, book->styles.items);
@@ -151,10 +150,8 @@ static svs_status open_workbook(svs_span bytes, const svs_allocator *allocator,
     workbook *book = svs__allocate(allocator, sizeof *book);
     if (!book) return svs__no_memory(error);
     *book = (workbook){.allocator = allocator,
-                       .arena = svs_arena_create(allocator),
                        .strings = {.allocator = svs__allocator_or_default(allocator)}};
-    svs_status status = book->arena ? SVS_OK : svs__no_memory(error);
-    if (status == SVS_OK) status = svs__xlsx_open(bytes, allocator, limits, &book->package, error);
+    svs_status status = svs__xlsx_open(bytes, allocator, limits, &book->package, error);
     if (status == SVS_OK) status = read_workbook(book, error);
     if (status == SVS_OK) {
         *opened = book;

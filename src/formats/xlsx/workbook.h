@@ -13,7 +13,6 @@ typedef struct xlsx_tab {
 
 struct workbook {
     const svs_allocator *allocator;
-    svs_arena *arena; ///< For names and paths.
     xlsx_package package;
     LIST_OF(xlsx_tab) tabs;
     bool from_1904;
