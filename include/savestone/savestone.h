@@ -15,6 +15,7 @@
 #include <savestone/flat.h>
 #include <savestone/json.h>
 #include <savestone/migrate.h>
+#include <savestone/powercut.h>
 #include <savestone/protobuf.h>
 #include <savestone/reconcile.h>
 #include <savestone/scene.h>

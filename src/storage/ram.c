@@ -11,13 +11,15 @@ ram_name *svs__ram_find(const ram_names *names, const char *name) {
 
 ram_file *svs__ram_create(ram_folder *folder) {
     ram_file *file = svs__allocate(&folder->allocator, sizeof *file);
-    if (file) *file = (ram_file){1, ++folder->last_token, {.allocator = folder->allocator}};
+    const svs_buffer empty = {.allocator = folder->allocator};
+    if (file) *file = (ram_file){1, ++folder->last_token, empty, empty};
     return file;
 }
 
 void svs__ram_release(ram_folder *folder, ram_file *file) {
     if (!file || --file->references) return;
     svs_buffer_free(&file->bytes);
+    svs_buffer_free(&file->synced);
     svs__release(&folder->allocator, file);
 }
 

@@ -10,6 +10,7 @@ typedef struct ram_file {
     size_t references; ///< Names and handles.
     uint64_t token;
     svs_buffer bytes;
+    svs_buffer synced; ///< For the power-cut backend alone.
 } ram_file;
 
 typedef struct ram_name {

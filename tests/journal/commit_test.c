@@ -3,19 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static svs_backend *backend;
-static journal_options options;
-
-static int set_up(void **) {
-    options = (journal_options){.backend = backend = svs_memory_backend(nullptr)};
-    return 0;
-}
-
-static int tear_down(void **) {
-    svs_backend_destroy(backend);
-    return 0;
-}
-
 static uint64_t size_of(const char *name) {
     svs_file_info info;
     ASSERT_OK(svs__file_info(backend, name, &info, &test_error));
@@ -216,8 +203,6 @@ TEST(many_saves_and_sessions_stay_bounded) {
     }
     assert_int_equal(counter.live, 0);
 }
-
-#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
     const struct CMUnitTest tests[] = {

@@ -2,14 +2,35 @@
 
 #include <stdio.h>
 
-journal *open_slot(const journal_options *options, journal_mode mode, svs_report *report) {
+svs_backend *backend;
+journal_options options;
+svs_report *notes;
+
+int set_up(void **) {
+    options = (journal_options){.backend = backend = svs_memory_backend(nullptr)};
+    notes = svs_report_create(nullptr);
+    return 0;
+}
+
+int tear_down(void **) {
+    svs_backend_destroy(backend);
+    svs_report_destroy(notes);
+    return 0;
+}
+
+const char *note_text(svs_note_kind kind) {
+    const svs_note *note = svs_report_find(notes, kind);
+    return note ? note->message : nullptr;
+}
+
+journal *open_slot(const journal_options *with, journal_mode mode, svs_report *report) {
     journal *j;
-    ASSERT_OK(svs__journal_open(options, SLOT, mode, report, &j, &test_error));
+    ASSERT_OK(svs__journal_open(with, SLOT, mode, report, &j, &test_error));
     return j;
 }
 
-journal *open_and_repair(const journal_options *options, svs_report *report) {
-    journal *j = open_slot(options, JOURNAL_WRITE, report);
+journal *open_and_repair(const journal_options *with, svs_report *report) {
+    journal *j = open_slot(with, JOURNAL_WRITE, report);
     ASSERT_OK(svs__journal_repair(j, report, &test_error));
     return j;
 }
@@ -41,8 +62,8 @@ void save(journal *j, const char *changes) {
     ASSERT_OK(try_commit(j, changes, (journal_commit){.stable = true}, nullptr));
 }
 
-void save_to(const journal_options *options, const char *changes) {
-    journal *j = open_and_repair(options, nullptr);
+void save_to(const journal_options *with, const char *changes) {
+    journal *j = open_and_repair(with, nullptr);
     save(j, changes);
     svs__journal_close(j);
 }
@@ -71,9 +92,9 @@ entry_text contents_of(journal *j, uint64_t generation) {
     return contents;
 }
 
-entry_text contents_of_file(const journal_options *options, const char *file) {
+entry_text contents_of_file(const journal_options *with, const char *file) {
     journal *j;
-    ASSERT_OK(svs__journal_open(options, file, JOURNAL_READ, nullptr, &j, &test_error));
+    ASSERT_OK(svs__journal_open(with, file, JOURNAL_READ, nullptr, &j, &test_error));
     const entry_text contents = contents_of(j, 0);
     svs__journal_close(j);
     return contents;
@@ -88,15 +109,14 @@ entry_text history_of(const journal *j) {
     return history;
 }
 
-svs_buffer get_file(const svs_backend *backend, const char *name) {
+svs_buffer get_file(const svs_backend *in, const char *name) {
     svs_buffer bytes = {};
-    ASSERT_OK(svs__file_read(backend, name, UINT64_MAX, &bytes, &test_error));
+    ASSERT_OK(svs__file_read(in, name, UINT64_MAX, &bytes, &test_error));
     return bytes;
 }
 
-void put_file(const svs_backend *backend, const char *name, const void *bytes, size_t size) {
-    ASSERT_OK(
-        svs__file_replace(backend, name, "incoming", &(svs_span){bytes, size}, 1, &test_error));
+void put_file(const svs_backend *in, const char *name, const void *bytes, size_t size) {
+    ASSERT_OK(svs__file_replace(in, name, "incoming", &(svs_span){bytes, size}, 1, &test_error));
 }
 
 void copy_file(const svs_backend *from, const char *from_name, const svs_backend *to,
@@ -117,13 +137,13 @@ static svs_status count_file(void *context, const char *name) {
     return SVS_OK;
 }
 
-size_t count_files(const svs_backend *backend, const char *part) {
+size_t count_files(const svs_backend *in, const char *part) {
     file_count counter = {.part = part};
-    ASSERT_OK(backend->list(backend->context, count_file, &counter, &test_error));
+    ASSERT_OK(in->list(in->context, count_file, &counter, &test_error));
     return counter.count;
 }
 
-void assert_both_files_sound(const journal_options *options) {
+void assert_both_files_sound(const journal_options *with) {
     file_verdict verdicts[2];
-    ASSERT_OK(svs__slot_verify(options, SLOT, verdicts, &test_error));
+    ASSERT_OK(svs__slot_verify(with, SLOT, verdicts, &test_error));
 }
