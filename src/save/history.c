@@ -30,12 +30,6 @@ svs_status svs_slot_revert(svs_slot *slot, svs_error *error) {
     return SVS_OK;
 }
 
-static bool has_sealed_entries(const entry_table *table) {
-    for (size_t i = 0; i < table->all.count; i++)
-        if (table->all.items[i]->sealed) return true;
-    return false;
-}
-
 svs_status svs_slot_new_game(svs_slot *slot, svs_error *error) {
     TRY(settle_slot(slot, true, error));
     open_slot *open = slot->open;
@@ -43,9 +37,7 @@ svs_status svs_slot_new_game(svs_slot *slot, svs_error *error) {
     TRY(svs__slot_end_group(slot, group, svs__entries_clear(&open->entries, error)));
     svs__set_heading(&open->heading, (slot_heading){.version = open->heading.version});
     svs__reset_observers(open);
-    // A second new game with no play between would make the empty one the backup.
-    open->duties.new_game = !open->info.new_game || has_sealed_entries(&open->entries);
-    if (!open->duties.new_game && !open->job_count) return svs_slot_revert(slot, error);
+    open->duties.new_game = true;
     return svs__commit_staged(open, (save_request){.stable = true}, error);
 }
 

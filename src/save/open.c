@@ -46,21 +46,10 @@ static void learn_order(svs_store *store) {
     svs__free_listing(store, &listing);
 }
 
-static svs_status refuse_any_entry([[maybe_unused]] void *context,
-                                   [[maybe_unused]] const journal_entry *entry,
-                                   [[maybe_unused]] svs_error *error) {
-    return SVS_EXISTS;
-}
-
 static svs_status start_new_game(const open_job *opening, journal *j, svs_error *error) {
     svs_store *store = opening->job.store;
-    // A second new game with no play between would make the empty one the backup.
-    const journal_generation *newest = svs__journal_history(j, 0);
-    const bool unplayed = newest && newest->new_game &&
-                          svs__journal_entries(j, 0, refuse_any_entry, nullptr, nullptr) == SVS_OK;
     const journal_commit commit = {
         .time = opening->time, .version = store->options.version, .stable = true, .new_game = true};
-    if (unplayed && newest->version == commit.version) return SVS_OK;
     return svs__commit_generation(store, j, commit, nullptr, "", nullptr, error);
 }
 
