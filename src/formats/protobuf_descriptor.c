@@ -226,6 +226,14 @@ static svs_status unsound(const pb_pool *pool, const char *name, const char *why
     return svs_fail(pool->error, SVS_SYNTAX, "the descriptor of %s is not sound: %s", name, why);
 }
 
+// So no name can be taken for a number, or for the field that keeps unknown fields.
+static svs_status check_identifier(const pb_pool *pool, const pb_declared *owner,
+                                   const char *name) {
+    static const char allowed[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    const bool is_sound = *name > '9' && !name[strspn(name, allowed)];
+    return is_sound ? SVS_OK : unsound(pool, owner->name, "it has a name that is no identifier");
+}
+
 // "MAGE" for JOB_MAGE in the enum Job, as protobuf's style has it; otherwise null.
 static const char *without_prefix(const char *member, const char *enum_name) {
     for (; *enum_name; member++) {
@@ -245,6 +253,7 @@ static svs_status build_enum(pb_pool *pool, pb_declared *declared) {
     *made = (pb_enum){declared->name, members, proto->member_count,
                       {empty, empty}, empty,   declared->features.enum_type == PB_CLOSED};
     for (size_t i = 0; i < proto->member_count; i++) {
+        TRY(check_identifier(pool, declared, proto->members[i].name));
         members[i] = (pb_member){proto->members[i].name, proto->members[i].number};
         bool added;
         map_entry *entry = svs__map_insert(&made->numbers, &members[i].number, 4, &added);
@@ -293,7 +302,7 @@ static svs_status resolve_type(pb_pool *pool, const char *name, pb_field *field)
 static svs_span unescape_default(svs_text text) {
     size_t size = 0;
     for (size_t i = 0; i < text.size;) {
-        int c = text.data[i++];
+        int c = (unsigned char)text.data[i++];
         if (c == '\\' && text.data[i] >= '0' && text.data[i] <= '7') {
             c = 0;
             for (size_t end = i + 3; i < end && text.data[i] >= '0' && text.data[i] <= '7'; i++) {
@@ -372,6 +381,7 @@ static svs_status build_message(pb_pool *pool, pb_declared *declared) {
     *made = (pb_message){declared->name,           fields,        proto->field_count, 0,
                          proto->options.map_entry, {empty, empty}};
     for (size_t i = 0; i < proto->field_count; i++) {
+        TRY(check_identifier(pool, declared, proto->fields[i].name));
         TRY(build_field(pool, declared, &proto->fields[i], &fields[i]));
         if (fields[i].oneof > made->oneof_count) made->oneof_count = fields[i].oneof;
     }

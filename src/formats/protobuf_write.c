@@ -160,6 +160,12 @@ typedef enum pb_framing : uint8_t { PB_UNLESS_ZERO, PB_TAGGED, PB_BARE } pb_fram
     return SVS_OK;
 }
 
+// Such a string holds bytes as base64. A game's `char[N]` or `char *` holds them as they are.
+static bool may_be_from_json(const svs_type *type) {
+    return type->kind == SVS_STRING && type->layout == SVS_POINTER && !type->limit &&
+           !type->nullable;
+}
+
 // What is not text already is converted into the binder's arena.
 static svs_status text_for(pb_writer *w, pb_type type, svs_value value, svs_span *text) {
     const svs_kind kind = svs__pb_types[type].kind;
@@ -167,7 +173,7 @@ static svs_status text_for(pb_writer *w, pb_type type, svs_value value, svs_span
     const svs_value blank = {svs_basic_type(kind), &converted, 0};
     if (svs__is_text(value.type->kind)) {
         TRY(svs__read_text(value, text, w->error));
-        if (value.type->kind == SVS_BYTES || kind == SVS_STRING || !text->size) return SVS_OK;
+        if (kind == SVS_STRING || !may_be_from_json(value.type) || !text->size) return SVS_OK;
         TRY(svs__fill_from_text(&w->f, *text, blank));
     } else {
         TRY(svs__convert(&w->f, value, blank));
@@ -419,21 +425,25 @@ static bool is_zero_or_empty(svs_value value) {
            svs__load_bits(value.data, value.type->size) == 0;
 }
 
-// A struct may have a plain field for each member of a oneof, so there zeros give way to a value.
+// A struct may have a plain field for each member of a oneof, so among several, zeros are unset.
 static svs_status settle_oneof(pb_writer *w, pb_item *items, size_t count, size_t index) {
-    pb_item *first = &items[index];
-    for (pb_item *other = first + 1; other < items + count; other++) {
-        if (!other->field || other->field->oneof != first->field->oneof) continue;
-        if (is_zero_or_empty(first->value)) {
-            first->value.type = nullptr;
-            return SVS_OK;
-        }
-        if (!is_zero_or_empty(other->value)) {
+    const uint32_t oneof = items[index].field->oneof;
+    size_t members = 0;
+    for (size_t i = index; i < count; i++) {
+        members += items[i].field && items[i].field->oneof == oneof && items[i].value.type;
+    }
+    const pb_field *chosen = nullptr;
+    for (pb_item *item = items + index; members > 1 && item < items + count; item++) {
+        if (!item->field || item->field->oneof != oneof || !item->value.type) continue;
+        if (is_zero_or_empty(item->value)) {
+            item->value.type = nullptr;
+        } else if (chosen) {
             return svs_fail(w->error, SVS_MISMATCH,
-                            "%s and %s are in one oneof; set one of them to null",
-                            first->field->name, other->field->name);
+                            "%s and %s are in one oneof; set one of them to null", chosen->name,
+                            item->field->name);
+        } else {
+            chosen = item->field;
         }
-        other->value.type = nullptr;
     }
     return SVS_OK;
 }

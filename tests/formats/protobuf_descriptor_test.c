@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 
 #include <inttypes.h>
+#include <savestone/describe.h>
 #include <savestone/json.h>
 #include <savestone/store.h>
 
@@ -40,16 +41,16 @@ static void assert_json_exports(const compiled_proto *c, svs_span json, svs_span
     svs_free(any, nullptr);
 }
 
-// Gives what a later run of the game would find in a slot, and destroys `document`.
-static svs_document *saved_and_loaded(svs_document *document) {
+// Gives what a later run of the game would find in a slot.
+static svs_document *saved_and_loaded(svs_value value) {
+    svs_document *document = nullptr;
     const test_path folder = scratch_folder();
     for (int run = 0; run < 2; run++) {
         svs_store *store = svs_store_open(&(svs_store_options){.folder = folder.text}, &test_error);
         svs_slot *slot = svs_slot_open(store, "slot", &test_error);
         if (run == 0) {
-            ASSERT_OK(svs_put(slot, "main", svs_document_value(document), &test_error));
+            ASSERT_OK(svs_put(slot, "main", value, &test_error));
             ASSERT_OK(svs_save(slot, nullptr, &test_error));
-            svs_document_destroy(document);
         } else {
             ASSERT_OK(svs_get_document(slot, "main", &document, &test_error));
         }
@@ -61,7 +62,9 @@ static svs_document *saved_and_loaded(svs_document *document) {
 static void assert_survives(const compiled_proto *c, svs_span bytes, const char *in_json) {
     svs_document *document;
     ASSERT_OK(svs_protobuf_import(bytes, c->proto, nullptr, &document, &test_error));
-    document = saved_and_loaded(document);
+    svs_document *imported = document;
+    document = saved_and_loaded(svs_document_value(imported));
+    svs_document_destroy(imported);
     assert_exports(c, svs_document_value(document), bytes);
     svs_buffer json = {};
     ASSERT_OK(svs_json_write(svs_document_value(document), nullptr, &json, &test_error));
@@ -194,6 +197,28 @@ TEST(json_as_protobuf_libraries_write_it_exports) {
     svs_buffer_free(&wanted);
 }
 
+typedef enum { THIEF, MAGE } Job;
+typedef struct {
+    Job job;
+    char raw[8];
+    int32_t gold;
+    char *title;
+    float f64;
+} Hero;
+SVS_ENUM(Job, THIEF, MAGE);
+SVS_STRUCT(Hero, SVS_FIELD_OF(job, Job), SVS_FIELD(raw), SVS_FIELD(gold), SVS_FIELD(title),
+           SVS_FIELD(f64));
+
+TEST(a_struct_that_a_game_saved_exports_by_name) {
+    svs_buffer wanted = protoc_encode(&all, "job: JOB_THIEF raw: 'abcd' f64: 0.5");
+    Hero hero = {.job = THIEF, .raw = "abcd", .f64 = 0.5F};
+    assert_exports(&all, SVS_AS(Hero, &hero), span_of(wanted));
+    svs_document *document = saved_and_loaded(SVS_AS(Hero, &hero));
+    assert_exports(&all, svs_document_value(document), span_of(wanted));
+    svs_document_destroy(document);
+    svs_buffer_free(&wanted);
+}
+
 static svs_status export_json(const compiled_proto *c, const char *json) {
     svs_document *document;
     ASSERT_OK(svs_json_import((svs_span){json, strlen(json)}, nullptr, &document, &test_error));
@@ -299,6 +324,7 @@ int main(void) {
         cmocka_unit_test(unknown_fields_survive_at_any_level_and_appear_only_where_they_are),
         cmocka_unit_test(random_messages_survive_alone_and_joined),
         cmocka_unit_test(json_as_protobuf_libraries_write_it_exports),
+        cmocka_unit_test(a_struct_that_a_game_saved_exports_by_name),
         cmocka_unit_test(export_refuses_what_the_message_cannot_hold),
         cmocka_unit_test(a_wrong_set_or_name_says_what_to_do),
         cmocka_unit_test(the_features_of_editions_decide_presence_and_framing),

@@ -76,8 +76,8 @@ static int print_clock(int64_t ms, char *room) {
 
 // Returns 0 if there is no such date.
 static int print_moment(double serial, cell_format format, bool from_1904, char *room) {
-    if (!(fabs(serial) < DAYS_TO_10000)) return 0;
-    const int64_t ms = format.milliseconds ? llround(fabs(serial) * DAY_MS)
+    if (!(fabs(serial) < (double)DAYS_TO_10000)) return 0;
+    const int64_t ms = format.milliseconds ? llround(fabs(serial) * (double)DAY_MS)
                                            : llround(fabs(serial) * 86'400) * 1000;
     if (format.kind == FORMAT_DURATION) {
         const int sign = serial < 0 && ms > 0;

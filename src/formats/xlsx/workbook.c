@@ -111,7 +111,10 @@ static svs_status start_in_workbook(xml_walk *walk, const char *name, const char
     if (strcmp(name, "workbookPr") == 0) {
         w->book->from_1904 = svs__xml_is_true(attributes, "date1904");
     } else if (strcmp(name, "calcPr") == 0) {
-        w->book->never_calculated = svs__xml_is_true(attributes, "fullCalcOnLoad");
+        // Excel too may ask for that, but only the libraries still give the id of its 2007 engine.
+        const char *engine = svs__xml_attribute(attributes, "calcId");
+        w->book->never_calculated = svs__xml_is_true(attributes, "fullCalcOnLoad") &&
+                                    (!engine || strcmp(engine, "124519") == 0);
     }
     return SVS_OK;
 }
