@@ -65,7 +65,7 @@ void svs__start_commit_header(commit_header *header) {
 void svs__finish_commit_header(commit_header *header, uint8_t *start, const svs_span *body,
                                size_t body_count) {
     header->front_checksum = front_checksum(header, start);
-    header->body_checksum = svs__body_checksum(body, body_count);
+    header->body_checksum = svs__hash_parts(body, body_count);
     header->checksum = commit_header_checksum(header);
     memcpy(start, header, sizeof *header);
 }

@@ -88,8 +88,6 @@ slot_header svs__slot_header(uint64_t length, uint64_t head_offset, uint64_t hea
 svs_status svs__check_slot_header(const slot_header *header);
 svs_status svs__check_commit_header(const commit_header *header, uint64_t room);
 bool svs__front_is_whole(const stored_commit *commit);
-/// XXH3 of the joined parts.
-uint64_t svs__body_checksum(const svs_span *parts, size_t count);
 
 /// Fills in the magic and the format.
 void svs__start_commit_header(commit_header *header);

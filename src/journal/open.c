@@ -131,13 +131,25 @@ static void report_recovery(const journal *j, const slot_survey *survey, svs_rep
     }
 }
 
+// A reader has no lock, so files that differ may just have been read on either side of a save.
+static bool met_a_writer(const journal *j, const slot_survey *survey) {
+    const svs_file_info *then = &survey->files[SIDE_MAIN].info;
+    svs_file_info now;
+    return j->mode == JOURNAL_READ && !survey->identical &&
+           svs__file_info(j->options.backend, j->sides[SIDE_MAIN].name.text, &now, nullptr) ==
+               SVS_OK &&
+           (now.size != then->size || now.token != then->token);
+}
+
 static void remember_files(journal *j, slot_survey *survey, svs_report *report) {
     scanned_file *mirror = &survey->files[SIDE_MIRROR];
     j->main_is_sound = survey->files[SIDE_MAIN].state == SCAN_INTACT;
     j->in_step = survey->identical;
-    j->mirror_conflicts = j->source_side == SIDE_MAIN && !j->sides[SIDE_MIRROR].rejected &&
-                          !svs__lineage_includes(&j->lineage, mirror->promised);
-    report_recovery(j, survey, report);
+    if (!met_a_writer(j, survey)) {
+        j->mirror_conflicts = j->source_side == SIDE_MAIN && !j->sides[SIDE_MIRROR].rejected &&
+                              !svs__lineage_includes(&j->lineage, mirror->promised);
+        report_recovery(j, survey, report);
+    }
     for (size_t i = 0; i < 2; i++) {
         const scanned_file *file = &survey->files[i];
         side_state *side = &j->sides[i];

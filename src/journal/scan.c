@@ -1,6 +1,7 @@
 #include "journal/scan.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 
 #include <inttypes.h>
 
@@ -22,7 +23,7 @@ static svs_status check_commit(svs_span file, uint64_t offset, const stored_comm
         return SVS_DAMAGED;
     }
     const uint8_t *body = commit->start + svs__body_offset(header);
-    const uint64_t checksum = svs__body_checksum(&(svs_span){body, (size_t)header->body_size}, 1);
+    const uint64_t checksum = svs__hash(body, (size_t)header->body_size, 0);
     if (checksum != header->body_checksum) return SVS_DAMAGED; // check: body
     return SVS_OK;
 }
