@@ -126,7 +126,7 @@ void svs__autosave_poll(open_slot *slot, bool hurry) {
         .stable = autosave->wanted, .automatic = true, .background = true};
     const double spacing = autosave->options.spacing;
     if (autosave->wanted)
-        autosave->wanted_at = ticks_after(now, spacing != 0 ? spacing : DEFAULT_SPACING);
+        autosave->wanted_at = ticks_after(now, spacing != 0 ? spacing : (double)DEFAULT_SPACING);
     autosave->snapshot_at = ticks_after(now, autosave->options.interval);
     autosave->wanted = false;
 
