@@ -10,8 +10,8 @@
 
 #include <savestone/store.h>
 
-/// The entry that holds list elements whose rows are gone. See docs/scenes.md for its shape.
-#define SVS_SET_ASIDE_PREFIX "set aside/"
+/// The entry that holds the list elements whose rows are gone. docs/scenes.md shows its shape.
+#define SVS_SET_ASIDE_KEY "set aside"
 
 /// Says what became of the row `id` (an integer or a string) of `table`. `*current` starts null:
 /// set it to the id that the row has today, or leave it if the row is gone. Its text need only last
@@ -28,9 +28,12 @@ typedef svs_status svs_row_resolver(void *context, const char *table, const svs_
 /// - SVS_NOTE_RETURNED: the row is back and the list has room, so the element moved back.
 /// - SVS_NOTE_ROW_MISSING: the row is gone and the id is in no list element; it stays as it is.
 ///
-/// A field's `.none` id is never looked up. The changes are staged together, or on failure not at
-/// all, and the next save commits them. Bound structs and the objects of open scenes are brought up
-/// to date; put any other struct before this call, and get it again after.
+/// An element's row is the one that its map key or else its first `.row_of` field names, apart from
+/// optionals, arrays and inner lists. A field's `.none` id and empty text are never looked up.
+///
+/// The changes are staged all or none, and the next save commits them. Objects of open scenes are
+/// restored again and bound structs are reloaded as by svs_reload, so their lists must be from the
+/// store's allocator. Put any other struct before this call, and get it again after.
 SVS_CHECKED_API svs_status svs_slot_reconcile(svs_slot *slot, svs_row_resolver *resolve,
                                               void *context, svs_report *report, svs_error *error);
 
