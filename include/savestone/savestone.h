@@ -22,6 +22,7 @@
 #include <savestone/schema.h>
 #include <savestone/slots.h>
 #include <savestone/store.h>
+#include <savestone/sync.h>
 #include <savestone/table.h>
 #include <savestone/tables.h>
 #include <savestone/transport.h>

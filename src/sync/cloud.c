@@ -84,8 +84,10 @@ static svs_status call_transport(cloud_call *call, cloud_function *function) {
     on_proceeding(&call->transfer, 0, 0);
     if (call->refusal) return call->refusal;
     if (status == SVS_OK) return SVS_OK;
-    if (status == SVS_UNREACHABLE) cloud->failures++;
-    return svs_fail(call->error, status, "%s",
+    // To the engine, SVS_BUSY means that the game has the slot open.
+    const bool away = status == SVS_UNREACHABLE || status == SVS_BUSY;
+    cloud->failures += away;
+    return svs_fail(call->error, away ? SVS_UNREACHABLE : status, "%s",
                     failure.status == status ? failure.cause : svs_status_name(status));
 }
 

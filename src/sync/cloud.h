@@ -15,6 +15,7 @@ typedef struct cloud_tag {
 typedef struct cloud_link {
     svs_transport transport;
     uint64_t size_limit;
+    uint64_t session; ///< Random, for what is known to hold only as long as this sync is open.
     bool honours_conditions;
     unsigned failures; ///< How often the service could not be reached during this pass.
 

@@ -51,13 +51,17 @@ static svs_status check_not_open(slot_sync *s, svs_error *error) {
 
 /// Opens the cloud's save as the game would, so with its keys.
 static svs_status open_download(slot_sync *s, journal **image, svs_error *error) {
+    if (s->state.cloud.refused_in == s->cloud->session)
+        return svs_fail(error, SVS_WRONG_KEY,
+                        "the copy in the cloud does not fit this game's keys");
     const commit_id expected = s->state.cloud.lineage.head;
     if (!s->download.size) TRY(svs__download_save(s, error));
     if (!svs__same_commit(s->state.cloud.lineage.head, expected)) return changed_meanwhile(error);
     const svs_span bytes = {s->download.data, s->download.size};
-    return svs__add_cause(
-        svs__journal_open_image(&s->storage->journal, s->file, bytes, image, error), error,
-        " (the copy in the cloud)");
+    const svs_status status =
+        svs__journal_open_image(&s->storage->journal, s->file, bytes, image, error);
+    if (status == SVS_WRONG_KEY) s->state.cloud.refused_in = s->cloud->session;
+    return svs__add_cause(status, error, " (the copy in the cloud)");
 }
 
 /// Nothing authenticates a tombstone, so the last save that one removes is kept.

@@ -25,7 +25,8 @@ static svs_status remember_cloud(slot_sync *s, const journal *save, svs_error *e
     for (size_t i = 0; i < lineage->runs.count; i++)
         copy.runs.items[copy.runs.count++] = lineage->runs.items[i];
     forget_cloud(s);
-    s->state.cloud = (cloud_save){s->listed, copy, head->version, head->encrypted, head->deleted};
+    s->state.cloud =
+        (cloud_save){s->listed, copy, head->version, head->encrypted, head->deleted, 0};
     return SVS_OK;
 }
 

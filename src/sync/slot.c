@@ -101,6 +101,8 @@ static svs_status meet_save(slot_sync *s, lineage_order order, svs_error *error)
 }
 
 static svs_status run_round(slot_sync *s, svs_error *error) {
+    const svs_sync_outcome upload = s->listing_is_stale ? s->outcome : SVS_SYNC_UP_TO_DATE;
+    s->outcome = SVS_SYNC_UP_TO_DATE;
     if (is_unchanged(s)) return SVS_OK;
     TRY(open_local(s, error));
     if (cloud_has_changed(s)) TRY(svs__download_save(s, error));
@@ -109,7 +111,11 @@ static svs_status run_round(slot_sync *s, svs_error *error) {
     const commit_lineage *local = s->local ? svs__journal_lineage(s->local) : &(commit_lineage){};
     const lineage_order order = svs__lineage_compare(local, &cloud->lineage);
     if (!cloud->deleted || order != LINEAGE_BEHIND) s->state.held = local->head;
-    if (order == LINEAGE_SAME) return SVS_OK;
+    if (order == LINEAGE_SAME) {
+        // If an upload was just refused, it was a repeat of one that had arrived.
+        s->outcome = upload;
+        return SVS_OK;
+    }
     if (!cloud->lineage.head.generation) return svs__local_save(s) ? push(s, error) : SVS_OK;
     return cloud->deleted ? meet_tombstone(s, order, error) : meet_save(s, order, error);
 }

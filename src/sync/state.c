@@ -29,6 +29,7 @@ static void write_state(byte_writer *writer, const sync_state *state) {
     svs__write32(writer, cloud->version);
     svs__write_byte(writer, cloud->encrypted);
     svs__write_byte(writer, cloud->deleted);
+    svs__write64(writer, cloud->refused_in);
     write_state_id(writer, cloud->lineage.head);
     for (size_t i = 0; i < cloud->lineage.runs.count; i++)
         write_state_id(writer, cloud->lineage.runs.items[i]);
@@ -44,6 +45,7 @@ static bool read_state(byte_reader *reader, sync_state *state, const svs_allocat
     cloud->version = svs__read32(reader);
     cloud->encrypted = svs__read_byte(reader);
     cloud->deleted = svs__read_byte(reader);
+    cloud->refused_in = svs__read64(reader);
     cloud->lineage.head = read_state_id(reader);
     while (reader->left)
         if (!LIST_PUSH(allocator, &cloud->lineage.runs, read_state_id(reader))) return false;

@@ -13,7 +13,8 @@ typedef struct cloud_save {
     commit_lineage lineage; ///< Zeroed if there is no object.
     uint32_t version;
     bool encrypted;
-    bool deleted; ///< It is a tombstone.
+    bool deleted;        ///< It is a tombstone.
+    uint64_t refused_in; ///< The session whose keys did not fit it. The next may have others.
 } cloud_save;
 
 typedef struct sync_state {

@@ -35,6 +35,8 @@ static svs_status check_sync_options(const svs_storage *storage, const svs_sync_
 svs_sync *svs_sync_open(const svs_storage *storage, const svs_sync_options *options,
                         svs_error *error) {
     if (check_sync_options(storage, options, error) != SVS_OK) return nullptr;
+    uint64_t session_id;
+    if (svs__random(&session_id, sizeof session_id, error) != SVS_OK) return nullptr;
     svs_sync *sync = svs__allocate_zeroed(&storage->journal.allocator, 1, sizeof *sync);
     if (sync) {
         sync_session *session = &sync->session;
@@ -43,6 +45,7 @@ svs_sync *svs_sync_open(const svs_storage *storage, const svs_sync_options *opti
         // A tool can carry saves that it cannot read. A game must not take in what it cannot load.
         session->storage.journal.key_optional = storage->version == 0;
         session->cloud.transport = *options->transport;
+        session->cloud.session = session_id | 1;
         session->cloud.size_limit = svs__budget(&storage->journal.limits).limits.bytes;
         const svs_allocator *allocator = &session->storage.journal.allocator;
         sync->task.run = run_sync_task;

@@ -1,3 +1,4 @@
+#include "storage/files.h"
 #include "world.h"
 
 #include <savestone/encryption.h>
@@ -209,6 +210,23 @@ TEST(a_deletion_spares_progress_that_was_not_yet_pushed) {
     pull_text(&pc, "unseen");
 }
 
+TEST(a_deletion_spares_a_slot_whose_conflict_the_deleter_had_not_seen) {
+    share_a_save();
+    device_save(&phone, "a", "only copy");
+    svs_slot *slot = svs_slot_open(phone.store, "a", &test_error);
+    svs_buffer image = {};
+    ASSERT_OK(svs_slot_image(slot, &image, &test_error));
+    ASSERT_OK(svs__file_replace(deck.backend, "a.sav.bak", "copying",
+                                &(svs_span){image.data, image.size}, 1, &test_error));
+    svs_buffer_free(&image);
+    delete_on(&pc);
+    ASSERT_SYNCS(&pc, "a", SVS_SYNC_DELETED);
+    ASSERT_SYNCS(&deck, "a", SVS_SYNC_CONFLICT);
+    resolve(&deck, "only copy", true);
+    ASSERT_SYNCS(&deck, "a", SVS_SYNC_PUSHED);
+    pull_text(&pc, "only copy");
+}
+
 TEST(a_new_game_under_a_deleted_name_is_no_conflict) {
     share_a_save();
     delete_on(&pc);
@@ -320,8 +338,11 @@ TEST(encrypted_saves_stay_encrypted_and_need_their_key) {
     assert_null(memmem(object->bytes, object->size, "start", 5));
     ASSERT_SYNC_FAILS(&phone, "a", SVS_WRONG_KEY, "in the cloud");
     assert_gone(&phone);
-    restart(&phone, (svs_store_options){});
+    cloud.gets = 0;
     ASSERT_SYNC_FAILS(&phone, "a", SVS_WRONG_KEY, "in the cloud");
+    assert_int_equal(cloud.gets, 0);
+    restart(&phone, (svs_store_options){});
+    ASSERT_SYNC_FAILS(&phone, "a", SVS_WRONG_KEY, "no key was given");
 
     device_save(&phone, "plain", "forged");
     device_sync(&phone, "plain");
@@ -333,6 +354,24 @@ TEST(encrypted_saves_stay_encrypted_and_need_their_key) {
     device_stop(&deck);
     svs_key_destroy(key);
     svs_key_destroy(other);
+}
+
+TEST(a_tool_with_no_key_does_not_put_a_plain_save_in_place_of_an_encrypted_one) {
+    svs_key *key = svs_key_create("0123456789abcdef0123456789abcdef", 32, nullptr, nullptr);
+    restart(&pc, (svs_store_options){.encryption.key = key});
+    restart(&deck, (svs_store_options){.any_version = true});
+    restart(&phone, (svs_store_options){.any_version = true});
+    push_text(&pc, "secret");
+    ASSERT_SYNCS(&deck, "a", SVS_SYNC_PULLED);
+    ASSERT_SYNCS(&phone, "a", SVS_SYNC_PULLED);
+    delete_on(&deck);
+    device_save(&deck, "a", "plain");
+    ASSERT_SYNC_FAILS(&deck, "a", SVS_WRONG_KEY, "on this device is not encrypted");
+    fake_cloud_free(&cloud);
+    ASSERT_SYNCS(&deck, "a", SVS_SYNC_PUSHED);
+    ASSERT_SYNC_FAILS(&phone, "a", SVS_WRONG_KEY, "in the cloud is not encrypted");
+    device_stop(&pc);
+    svs_key_destroy(key);
 }
 
 TEST(a_service_that_ignores_either_condition_gets_no_save) {
@@ -403,6 +442,7 @@ int main(void) {
         IN_WORLD(a_deleted_slot_does_not_come_back),
         IN_WORLD(a_deletion_spares_progress_in_the_cloud_that_the_deleter_had_not_seen),
         IN_WORLD(a_deletion_spares_progress_that_was_not_yet_pushed),
+        IN_WORLD(a_deletion_spares_a_slot_whose_conflict_the_deleter_had_not_seen),
         IN_WORLD(a_new_game_under_a_deleted_name_is_no_conflict),
         IN_WORLD(a_slot_deleted_during_its_upload_stays_deleted),
         IN_WORLD(a_rename_and_a_rename_back_reach_the_other_device),
@@ -414,6 +454,7 @@ int main(void) {
         IN_WORLD(a_damaged_object_replaces_nothing_and_is_kept_when_it_is_mended),
         IN_WORLD(v1_a_save_from_a_newer_game_is_neither_pulled_nor_overwritten),
         IN_WORLD(encrypted_saves_stay_encrypted_and_need_their_key),
+        IN_WORLD(a_tool_with_no_key_does_not_put_a_plain_save_in_place_of_an_encrypted_one),
         IN_WORLD(a_service_that_ignores_either_condition_gets_no_save),
         IN_WORLD(objects_that_are_no_slots_or_would_leave_the_folder_are_ignored),
         IN_WORLD(an_object_past_the_size_limit_is_refused),

@@ -92,7 +92,8 @@ void fake_cloud_start(fake_cloud *cloud) {
 
 void fake_cloud_free(fake_cloud *cloud) {
     for (size_t i = 0; i < cloud->count; i++) free(cloud->objects[i].bytes);
-    fake_cloud_start(cloud);
+    memset(cloud->objects, 0, sizeof cloud->objects);
+    cloud->count = 0;
 }
 
 static int64_t device_clock(void *context) { return ((device *)context)->time; }

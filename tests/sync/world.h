@@ -32,6 +32,7 @@ typedef struct fake_cloud {
 } fake_cloud;
 
 void fake_cloud_start(fake_cloud *cloud);
+/// Leaves it empty and usable.
 void fake_cloud_free(fake_cloud *cloud);
 fake_object *fake_cloud_find(fake_cloud *cloud, const char *name);
 void fake_cloud_set(fake_cloud *cloud, const char *name, const void *bytes, size_t size);
