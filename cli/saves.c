@@ -15,6 +15,8 @@
 
 static const command_option key_options[] = {
     {.name = "key-file", .value = "FILE", .help = "The 32-byte key of an encrypted slot"},
+    {.name = "accept-plaintext",
+     .help = "With a key, also load a slot that is not encrypted; a save then encrypts it"},
     {},
 };
 

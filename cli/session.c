@@ -66,13 +66,14 @@ exit_status open_folder(const arguments *given, const char *folder, slot_use use
     uint64_t version = 0;
     REQUIRE(option_number(given, "game-version", &version));
     if (version > UINT32_MAX) return usage_error(given->command, "--game-version is too large");
-    const svs_store_options options = {.folder = folder,
-                                       .version = (uint32_t)version,
-                                       .encryption.key = s->key,
-                                       .compress = use == TO_IMPORT,
-                                       .read_only = use == TO_READ,
-                                       .any_version = true,
-                                       .file_names = true};
+    const svs_store_options options = {
+        .folder = folder,
+        .version = (uint32_t)version,
+        .encryption = {.key = s->key, .accept_plaintext = option_value(given, "accept-plaintext")},
+        .compress = use == TO_IMPORT,
+        .read_only = use == TO_READ,
+        .any_version = true,
+        .file_names = true};
     s->store = svs_store_open(&options, &s->error);
     return s->store ? EXIT_DONE : checked(s, s->error.status);
 }
@@ -89,6 +90,11 @@ bool names_a_slot(const char *path) {
 }
 
 exit_status check_slot_path(const arguments *given, const char *path, slot_use use) {
+    if (!names_a_slot(path) && strstr(path, ".sav."))
+        return usage_error(
+            given->command,
+            "name the slot's .sav. To read %s by itself, copy it to a name that ends in .sav",
+            path);
     if (!names_a_slot(path))
         return usage_error(given->command,
                            "SLOT is the path of a file that ends in .sav, not \"%s\"", path);
@@ -138,12 +144,17 @@ exit_status with_slot(const arguments *given, slot_use use,
     return close_session(&s, status);
 }
 
+static const char *key_advice(const session *s, svs_status status) {
+    if (status != SVS_WRONG_KEY) return "";
+    if (!s->key) return ". Give the key with --key-file";
+    return strstr(s->error.cause, "accept_plaintext") ? " (--accept-plaintext)" : "";
+}
+
 exit_status checked(const session *s, svs_status status) {
     if (status == SVS_OK) return EXIT_DONE;
     // The library names a slot's files without their folder.
     const bool in_folder = s->name && strncmp(s->error.message, s->name, strlen(s->name)) == 0;
-    return fail("%s%s%s", in_folder ? s->folder : "", s->error.message,
-                status == SVS_WRONG_KEY && !s->key ? ". Give the key with --key-file" : "");
+    return fail("%s%s%s", in_folder ? s->folder : "", s->error.message, key_advice(s, status));
 }
 
 exit_status saved(session *s, svs_status status) {

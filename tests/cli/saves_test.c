@@ -203,6 +203,16 @@ TEST(an_encrypted_slot_needs_its_key_to_be_read_but_not_to_be_mended) {
     assert_string_equal(TOOL_OK("get", "e.sav", "main", "--key-file", "key"), "\"secret\"\n");
 }
 
+TEST(a_plain_slot_is_encrypted_only_when_asked) {
+    write_text("key", "0123456789abcdef0123456789abcdef");
+    TOOL_FAILS(1, "--accept-plaintext", "set", "saves/a.sav", "player.gold", "1", "--key-file",
+               "key");
+    TOOL_OK("set", "saves/a.sav", "player.gold", "1", "--key-file", "key", "--accept-plaintext");
+    shell("! grep -q Ada saves/a.sav saves/a.sav.bak");
+    assert_string_equal(TOOL_OK("get", "saves/a.sav@1", "player.gold", "--key-file", "key"),
+                        "10\n");
+}
+
 static void dump(const char *path, uint32_t version, const char *key, const svs_type *type) {
     svs_buffer json = {};
     ASSERT_OK(svs_schema_dump(version, &(svs_entry_type){key, type}, 1, &json, &test_error));
@@ -243,6 +253,7 @@ int main(void) {
         AFTER_PLAY(d12_a_slot_with_both_files_unreadable_is_not_overwritten),
         AFTER_PLAY(d14_a_file_from_another_machine_is_a_conflict_to_resolve),
         AFTER_PLAY(an_encrypted_slot_needs_its_key_to_be_read_but_not_to_be_mended),
+        AFTER_PLAY(a_plain_slot_is_encrypted_only_when_asked),
         AFTER_PLAY(check_tells_safe_changes_from_those_that_lose_data),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
