@@ -8,7 +8,7 @@ struct svs_snapshot {
     uint32_t link;
 };
 
-// Names the place as the tool would: ["scene/chest/cave"].objects["chest 1"].state
+// Names the place as the tool would: scene/chest/cave.objects["chest 1"].state
 static svs_status in_link(svs_status status, const svs_scene *scene, uint32_t number,
                           svs_error *error) {
     if (status == SVS_OK) return SVS_OK;

@@ -1,0 +1,47 @@
+#include "process.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+void crash(void) { _exit(0); }
+
+void play(void (*step)(const char *folder), const char *folder) {
+    fflush(nullptr);
+    const pid_t child = fork();
+    if (child == 0) {
+        // A failed check must end this process, not go on to the next test in it.
+        setenv("CMOCKA_TEST_ABORT", "1", 1);
+        step(folder);
+#ifdef __SANITIZE_ADDRESS__
+        __lsan_do_leak_check();
+#endif
+        _exit(0); // Unlike exit, it leaves the scratch folders alone.
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+svs_slot *open_slot(svs_store_options options, const char *folder, const char *name,
+                    svs_store **store) {
+    options.folder = folder;
+    *store = svs_store_open(&options, &test_error);
+    svs_slot *slot = *store ? svs_slot_open(*store, name, &test_error) : nullptr;
+    if (!slot) fail_msg("%s", test_error.message);
+    return slot;
+}
+
+svs_buffer read_old_file(const char *folder, const char *name) {
+    const test_path path = path_join(folder, name);
+    return file_exists(path.text) ? read_file(path.text) : (svs_buffer){};
+}
+
+void write_text(const char *folder, const char *name, const char *text) {
+    write_file(path_join(folder, name).text, text, strlen(text));
+}
