@@ -1,30 +1,12 @@
 // Writes a value as a message, with fields in the order of their numbers as protoc has them. The
 // value may have any shape that JSON could have given it: an object for a message or a map, a name
 // for an enum, text for a 64-bit number, base64 for bytes.
+#include "formats/protobuf_write.h"
+
 #include "base/error.h"
-#include "base/memory.h"
-#include "formats/protobuf.h"
-#include "value/lifetime.h"
 #include "value/parts.h"
-#include "value/scalar.h"
-#include "value/text.h"
 
 #include <stdlib.h>
-
-/// A field of a message that is being written, and what it holds.
-typedef struct pb_item {
-    const pb_field *field;     ///< Null for the unknown fields.
-    const pb_binding *binding; ///< Null if the message is an object.
-    svs_value value;
-} pb_item;
-
-typedef struct pb_writer {
-    byte_writer out;
-    filling f;
-    svs_error *error;
-    pb_binder binder;
-    LIST_OF(pb_item) items; ///< A stack, with a part for each message that is being written.
-} pb_writer;
 
 static svs_status write_pb_message(pb_writer *w, const pb_item *item, const svs_type *container,
                                    svs_value value);
@@ -72,145 +54,11 @@ typedef svs_status pb_visit(pb_writer *w, const void *context, svs_span name, sv
     return status;
 }
 
-[[gnu::noinline]] static svs_status refuse_value(pb_writer *w, const pb_field *field,
-                                                 svs_value value) {
-    char label[64];
-    return svs_fail(w->error, SVS_MISMATCH, "%s cannot be written as %s%s",
-                    value.type ? svs__type_label(value.type, label) : "null",
-                    field->repeated ? "repeated " : "", svs__pb_types[field->type].name);
-}
-
-// ---- Numbers and text ---------------------------------------------------------------------------
-
-static svs_status enum_number_of(pb_writer *w, const pb_enum *enumeration, svs_value value,
-                                 int32_t *number) {
-    svs_span name;
-    const char *was = nullptr;
-    if (value.type->kind == SVS_ENUM) {
-        const int64_t tag = svs__load_integer(value.type, value.data);
-        TRY(svs__check_tag(value.type, tag, w->error));
-        const svs_field *member = svs__field_tagged(value.type, tag);
-        name = (svs_span){member->name, strlen(member->name)};
-        was = member->was;
-    } else {
-        TRY(svs__read_text(value, &name, w->error));
-    }
-    if (svs__pb_enum_number(enumeration, name, number)) return SVS_OK;
-    for (size_t i = 0; was && i < enumeration->member_count; i++) {
-        const pb_member *member = &enumeration->members[i];
-        *number = member->number;
-        if (svs__names_include_loosely(was, (svs_span){member->name, strlen(member->name)})) {
-            return SVS_OK;
-        }
-    }
-    return svs_fail(w->error, SVS_MISMATCH, "\"%.*s\" is not a value of %s",
-                    (int)svs__min(name.size, 80), name.size ? (const char *)name.data : "",
-                    enumeration->name);
-}
-
-// A value as a scalar of the kind that the field's type has.
-static svs_status scalar_for(pb_writer *w, const pb_field *field, svs_value value, void *scalar) {
-    const svs_kind kind = svs__pb_types[field->type].kind;
-    const svs_kind from = value.type->kind;
-    if (field->enumeration && (from == SVS_ENUM || from == SVS_STRING)) {
-        return enum_number_of(w, field->enumeration, value, scalar);
-    }
-    if (svs__has_members(from)) {
-        TRY(svs__check_tag(value.type, svs__load_integer(value.type, value.data), w->error));
-        return svs__convert_scalar(value.type->element->kind, value.data, kind, scalar, w->error);
-    }
-    if (from == SVS_STRING) {
-        svs_span text;
-        TRY(svs__read_text(value, &text, w->error));
-        return svs__store_text(text.data ? text : (svs_span){"", 0}, svs_basic_type(kind), scalar,
-                               w->error);
-    }
-    if (!svs__is_scalar(from)) return refuse_value(w, field, value);
-    if (kind == SVS_F32 && from != SVS_F32) {
-        // JSON's 0.1 was read as a double, and stands for the nearest float.
-        char text[NUMBER_TEXT_ROOM];
-        const size_t size = svs__print_scalar(from, value.data, text);
-        return svs__store_text((svs_span){text, size}, svs_basic_type(kind), scalar, w->error);
-    }
-    return svs__convert_scalar(from, value.data, kind, scalar, w->error);
-}
-
-static void write_pb_tag(pb_writer *w, const pb_field *field, pb_wire wire) {
-    svs__write_varint(&w->out, ((uint64_t)field->number << 3) | wire);
-}
-
-typedef enum pb_framing : uint8_t { PB_UNLESS_ZERO, PB_TAGGED, PB_BARE } pb_framing;
-
-[[gnu::noinline]] static svs_status write_pb_number(pb_writer *w, const pb_field *field,
-                                                    svs_value value, pb_framing framing) {
-    const pb_type_facts *facts = &svs__pb_types[field->type];
-    uint64_t scalar = 0;
-    const bool as_is = value.type->kind == facts->kind;
-    if (!as_is) TRY(scalar_for(w, field, value, &scalar));
-    const uint64_t bits = svs__pb_encode_bits(field->type, as_is ? value.data : &scalar);
-    if (framing == PB_UNLESS_ZERO && bits == 0) return SVS_OK;
-    if (framing != PB_BARE) write_pb_tag(w, field, facts->wire);
-    if (facts->wire == PB_WIRE_VARINT) {
-        svs__write_varint(&w->out, bits);
-    } else if (facts->wire == PB_WIRE_32) {
-        svs__write32(&w->out, (uint32_t)bits);
-    } else {
-        svs__write64(&w->out, bits);
-    }
-    return SVS_OK;
-}
-
-// Such a string holds bytes as base64. A game's `char[N]` or `char *` holds them as they are.
-static bool may_be_from_json(const svs_type *type) {
-    return type->kind == SVS_STRING && type->layout == SVS_POINTER && !type->limit &&
-           !type->nullable;
-}
-
-// What is not text already is converted into the binder's arena.
-static svs_status text_for(pb_writer *w, pb_type type, svs_value value, svs_span *text) {
-    const svs_kind kind = svs__pb_types[type].kind;
-    svs_text converted = {};
-    const svs_value blank = {svs_basic_type(kind), &converted, 0};
-    if (svs__is_text(value.type->kind)) {
-        TRY(svs__read_text(value, text, w->error));
-        if (kind == SVS_STRING || !may_be_from_json(value.type) || !text->size) return SVS_OK;
-        TRY(svs__fill_from_text(&w->f, *text, blank));
-    } else {
-        TRY(svs__convert(&w->f, value, blank));
-    }
-    *text = (svs_span){converted.data, converted.size};
-    return SVS_OK;
-}
-
-[[gnu::noinline]] static svs_status write_pb_text(pb_writer *w, const pb_field *field,
-                                                  svs_value value, pb_framing framing) {
-    svs_span text;
-    TRY(text_for(w, field->type, value, &text));
-    if (field->type == PB_STRING && field->checks_utf8 && !svs__is_utf8(text)) {
-        return svs_fail(w->error, SVS_MISMATCH, "the string is not UTF-8, which protobuf requires");
-    }
-    if (framing == PB_UNLESS_ZERO && text.size == 0) return SVS_OK;
-    write_pb_tag(w, field, PB_WIRE_SIZED);
-    svs__write_sized(&w->out, text.data, text.size);
-    return SVS_OK;
-}
-
-[[gnu::noinline]] static svs_status write_unknown(pb_writer *w, svs_value value) {
-    svs_span bytes;
-    TRY(text_for(w, PB_BYTES, value, &bytes));
-    for (byte_reader reader = svs__reader(bytes); reader.left;) {
-        pb_record record;
-        TRY(svs__pb_record(&reader, &record, w->error));
-    }
-    svs__write(&w->out, bytes.data, bytes.size);
-    return SVS_OK;
-}
-
 // ---- Fields -------------------------------------------------------------------------------------
 
 // Leaves one byte for the size, which is enough for most, and gives where the payload starts.
 static size_t begin_sized(pb_writer *w, const pb_field *field) {
-    write_pb_tag(w, field, PB_WIRE_SIZED);
+    svs__pb_write_tag(w, field, PB_WIRE_SIZED);
     svs__write_byte(&w->out, 0);
     return w->out.buffer->size;
 }
@@ -234,20 +82,20 @@ static size_t begin_sized(pb_writer *w, const pb_field *field) {
 static svs_status write_pb_single(pb_writer *w, const pb_item *item, const svs_type *container,
                                   svs_value value, pb_framing framing) {
     const pb_field *field = item->field;
-    if (!value.type) return refuse_value(w, field, value);
+    if (!value.type) return svs__pb_refuse_value(w, field, value);
     if (field->type == PB_MESSAGE) {
         const size_t start = begin_sized(w, field);
         TRY(write_pb_message(w, item, container, value));
         return end_sized(w, start);
     }
     if (field->type == PB_GROUP) {
-        write_pb_tag(w, field, PB_WIRE_GROUP);
+        svs__pb_write_tag(w, field, PB_WIRE_GROUP);
         TRY(write_pb_message(w, item, container, value));
-        write_pb_tag(w, field, PB_WIRE_GROUP_END);
+        svs__pb_write_tag(w, field, PB_WIRE_GROUP_END);
         return SVS_OK;
     }
-    return svs__pb_packs(field->type) ? write_pb_number(w, field, value, framing)
-                                      : write_pb_text(w, field, value, framing);
+    return svs__pb_packs(field->type) ? svs__pb_write_number(w, field, value, framing)
+                                      : svs__pb_write_text(w, field, value, framing);
 }
 
 static svs_status write_named_entry(pb_writer *w, const void *map, svs_span name, svs_value value) {
@@ -312,7 +160,7 @@ static svs_status write_pb_elements(pb_writer *w, const pb_item *item, const seq
 static svs_status write_pb_item(pb_writer *w, const pb_item *item, bool in_entry) {
     const pb_field *field = item->field;
     const svs_value value = item->value;
-    if (!field) return write_unknown(w, value);
+    if (!field) return svs__pb_write_unknown(w, value);
     if (!field->repeated) {
         return write_pb_single(w, item, nullptr, value,
                                field->has_presence || in_entry ? PB_TAGGED : PB_UNLESS_ZERO);
@@ -322,7 +170,7 @@ static svs_status write_pb_item(pb_writer *w, const pb_item *item, bool in_entry
         TRY(visit_members(w, value, write_named_entry, field));
         return check_written_keys(w, start);
     }
-    if (!svs__is_sequence(value.type->kind)) return refuse_value(w, field, value);
+    if (!svs__is_sequence(value.type->kind)) return svs__pb_refuse_value(w, field, value);
     sequence s;
     TRY(svs__read_sequence(value, &s, w->error));
     const svs_status status = write_pb_elements(w, item, &s);
@@ -498,7 +346,7 @@ static svs_status write_pb_root(pb_writer *w, svs_value value, const svs_proto *
     w->f.allocator = svs_arena_allocator(w->binder.arena);
     const pb_field root = {.type = PB_MESSAGE, .message = proto ? proto->root : nullptr};
     TRY(unwrap_pb_value(w, &value));
-    if (!value.type) return refuse_value(w, &root, value);
+    if (!value.type) return svs__pb_refuse_value(w, &root, value);
     TRY(write_pb_message(w, &(pb_item){.field = &root}, nullptr, value));
     if (w->out.buffer->size <= w->f.budget.limits.bytes) return SVS_OK;
     return svs__charge_bytes(&w->f.budget, UINT64_MAX, w->error);
