@@ -82,8 +82,7 @@ static bool is_listed(const char *list, const char *key) {
 
 /// The library's own entries come and go with where the player has been.
 static bool is_incidental(const char *key) {
-    return strncmp(key, "scene/", strlen("scene/")) == 0 ||
-           strncmp(key, SVS_SET_ASIDE_PREFIX, strlen(SVS_SET_ASIDE_PREFIX)) == 0;
+    return strncmp(key, "scene/", strlen("scene/")) == 0 || strcmp(key, SVS_SET_ASIDE_KEY) == 0;
 }
 
 static size_t print_changes(const svs_report *report) {

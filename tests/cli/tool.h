@@ -15,7 +15,7 @@ typedef struct tool_run {
 /// empty if that is null; standard output goes to the file `output` if that is not null.
 tool_run run_program(const char *const words[], const char *input, const char *output);
 
-#define TOOL_PATH PROGRAM_FOLDER "/savestone"
+#define TOOL_PATH (PROGRAM_FOLDER "/savestone")
 #define TOOL(...) run_program((const char *[]){TOOL_PATH, __VA_ARGS__, nullptr}, nullptr, nullptr)
 
 /// The command must succeed. Gives its standard output.

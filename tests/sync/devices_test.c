@@ -16,6 +16,7 @@ typedef struct marks {
 typedef struct world {
     fake_cloud cloud;
     device devices[device_count];
+    device observer; ///< Only ever pulls, over a good network.
     uint64_t seed;
     marks acknowledged[2], deleted[2];
     size_t outcomes[SVS_SYNC_FAILED + 1];
@@ -85,6 +86,7 @@ static void take_step(world *w, size_t step, bool with_deletions) {
     device *d = &w->devices[random_below(&w->seed, device_count)];
     const size_t slot = random_below(&w->seed, 2);
     const size_t choice = random_below(&w->seed, 100);
+    w->cloud.fault_percent = 10;
     w->cloud.interruption = choice % 3 == 0 ? sync_another : nullptr;
     if (choice < 15)
         play(w, d, slot, step);
@@ -94,6 +96,17 @@ static void take_step(world *w, size_t step, bool with_deletions) {
         delete(w, d, slot);
     else
         run_sync(w, d);
+}
+
+/// Devices would make good a save that was overwritten in the cloud, so that is checked by itself.
+static void check_cloud_only_moves_forward(world *w) {
+    w->cloud.fault_percent = 0;
+    w->cloud.interruption = nullptr;
+    device_sync(&w->observer, "");
+    for (size_t i = 0; i < w->observer.result->slot_count; i++) {
+        const svs_sync_outcome outcome = w->observer.result->slots[i].outcome;
+        assert_true(outcome == SVS_SYNC_PULLED || outcome == SVS_SYNC_UP_TO_DATE);
+    }
 }
 
 static void settle(world *w) {
@@ -131,18 +144,22 @@ static void run_world(uint64_t seed, bool with_deletions) {
                 .deleted = {no_marks(), no_marks()}};
     fake_cloud_start(&w.cloud);
     w.cloud.seed = ~seed;
-    w.cloud.fault_percent = 10;
     w.cloud.context = &w;
     for (size_t i = 0; i < device_count; i++)
         device_start(&w.devices[i], &w.cloud.transport,
                      (svs_store_options){.jobs.no_threads = true});
-    for (size_t step = 0; step < step_count; step++) take_step(&w, step, with_deletions);
+    device_start(&w.observer, &w.cloud.transport, (svs_store_options){.jobs.no_threads = true});
+    for (size_t step = 0; step < step_count; step++) {
+        take_step(&w, step, with_deletions);
+        if (!with_deletions) check_cloud_only_moves_forward(&w);
+    }
     settle(&w);
     check_slot(&w, 0);
     check_slot(&w, 1);
     assert_true(w.outcomes[SVS_SYNC_PULLED] && w.outcomes[SVS_SYNC_CONFLICT] &&
                 w.outcomes[SVS_SYNC_FAILED]);
     for (size_t i = 0; i < device_count; i++) device_stop(&w.devices[i]);
+    device_stop(&w.observer);
     fake_cloud_free(&w.cloud);
 }
 

@@ -139,7 +139,7 @@ void svs__percent_decode(char *text, bool plus_is_space) {
                                *from == '%' && from[1] ? from[2] : '\0', '\0'};
         const bool escaped = strspn(digits, "0123456789abcdefABCDEF") == 2;
         const long byte = escaped ? strtol(digits, nullptr, 16) : 0;
-        *to++ = byte ? (char)byte : plus_is_space && *from == '+' ? ' ' : *from;
+        *to++ = (char)(byte ? byte : plus_is_space && *from == '+' ? ' ' : *from);
         if (byte) from += 2;
     }
     *to = '\0';
