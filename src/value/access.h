@@ -67,6 +67,11 @@ static inline svs_value svs__element(const sequence *s, size_t index) {
     return (svs_value){.type = type, .data = s->first + (index * type->size)};
 }
 
+/// Whether a type is the element of parallel arrays.
+static inline bool svs__is_row(const svs_type *type) {
+    return type->kind == SVS_STRUCT && type->layout == SVS_PARALLEL;
+}
+
 /// How many elements an array, or a list or optional that is not behind a pointer, has room for.
 static inline size_t svs__room_in_place(const svs_type *type) {
     return type->kind == SVS_OPTIONAL ? 1 : type->limit;

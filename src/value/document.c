@@ -34,9 +34,6 @@ svs_status svs__fill_document_of(const svs_type *type, const svs_read_options *o
     *document = nullptr;
     filling f = svs__filling(options, error);
     TRY(svs__type_check(type, f.scratch, error));
-    if (type->kind == SVS_STRUCT && type->layout == SVS_PARALLEL) {
-        return svs_fail(error, SVS_MISUSE, "a row of parallel arrays cannot stand alone");
-    }
     svs_document *made = nullptr;
     svs_status status = new_document(&f, type, &made);
     if (status == SVS_OK) status = fill(&f, made->value, context);

@@ -68,14 +68,17 @@ static bool equal_values(svs_value a, svs_value b, uint32_t depth) {
 }
 
 static bool equal_types(const svs_type *a, const svs_type *b) {
-    if (a == b) return svs__type_check(a, nullptr, nullptr) == SVS_OK;
+    if (a == b) return true;
     uint64_t prints[2];
     return svs__fingerprint(a, nullptr, &prints[0], nullptr) == SVS_OK &&
            svs__fingerprint(b, nullptr, &prints[1], nullptr) == SVS_OK && prints[0] == prints[1];
 }
 
 bool svs_equal(svs_value a, svs_value b) {
-    if (!a.type || !b.type || !a.data || !b.data || !equal_types(a.type, b.type)) return false;
+    if (svs__check_value(a, nullptr, nullptr) != SVS_OK || !b.type || !b.data ||
+        !equal_types(a.type, b.type)) {
+        return false;
+    }
     // Twice the limit, since each level of an object is a list and a member here.
     return equal_values(a, b, 2 * svs__budget(nullptr).depth);
 }

@@ -90,7 +90,7 @@ static size_t round_up_for_any_type(size_t size) {
 // row's own memory. With null `memory` this only measures.
 static size_t lay_out_temporary(const svs_type *type, char *memory) {
     size_t size = type->size;
-    if (type->kind != SVS_STRUCT || type->layout != SVS_PARALLEL) return size;
+    if (!svs__is_row(type)) return size;
     for (size_t i = 0; i < type->field_count; i++) {
         const svs_field *column = &type->fields[i];
         size = svs__max(size, column->offset + svs__max(column->type->size, sizeof memory));
@@ -131,7 +131,12 @@ svs_status svs__check_value(svs_value value, const svs_allocator *allocator, svs
     if (!value.type || !value.data) {
         return svs_fail(error, SVS_MISUSE, "the value's %s is null", value.type ? "data" : "type");
     }
-    return svs__type_check(value.type, allocator, error);
+    if (!svs__is_row(value.type)) return svs__type_check(value.type, allocator, error);
+    // A row, as svs_at gives it, is not a type that could be stored, but its columns are.
+    for (size_t i = 0; i < value.type->field_count; i++) {
+        TRY(svs__type_check(value.type->fields[i].type, allocator, error));
+    }
+    return SVS_OK;
 }
 
 svs_status svs__finish_output(byte_writer *writer, svs_status status, load_budget *budget,

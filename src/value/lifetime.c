@@ -3,10 +3,6 @@
 
 #include "base/memory.h"
 
-static bool is_parallel_row(const svs_type *type) {
-    return type->kind == SVS_STRUCT && type->layout == SVS_PARALLEL;
-}
-
 static bool is_number(const svs_type *type) {
     return svs__is_scalar(type->kind) || svs__has_members(type->kind);
 }
@@ -120,7 +116,7 @@ void svs__make_blank(svs_value value) {
             memset(data + type->data_offset, 0, sizeof(void *));
         } else if (svs__is_text(type->kind)) {
             memset(data + type->data_offset, 0, text_room(type));
-        } else if (type->layout == SVS_PARALLEL && !is_parallel_row(type)) {
+        } else if (type->layout == SVS_PARALLEL && !svs__is_row(type)) {
             for (size_t i = 0; i < type->element->field_count; i++) {
                 const svs_field *column = &type->element->fields[i];
                 if (column->indirect) memset(data + column->offset, 0, sizeof(void *));
@@ -233,9 +229,8 @@ void svs__destroy(svs_value value, const svs_allocator *allocator) {
 }
 
 void svs_free(svs_value value, const svs_allocator *allocator) {
-    if (!value.type || !value.data) return;
     // Running out of memory in the check must not turn into a leak.
-    if (svs__type_check(value.type, allocator, nullptr) == SVS_MISUSE) return;
+    if (svs__check_value(value, allocator, nullptr) == SVS_MISUSE) return;
     free_value((freeing){.allocator = allocator, .empty_containers = true}, value);
 }
 
