@@ -8,6 +8,8 @@ static bool is_number(const svs_type *type) {
 }
 
 static bool has_trait(const svs_type *type, type_traits trait) {
+    // A row's traits leave out the columns behind pointers, whose cells are part of it here.
+    if (svs__is_row(type)) return trait != TYPE_IS_GAPLESS;
     return !is_number(type) && (svs__traits(type) & trait);
 }
 
