@@ -60,9 +60,11 @@ static svs_status survey_files(journal *j, slot_survey *survey, svs_error *error
     TRY(scan_side(j, survey, SIDE_MAIN, error));
     if (j->mode == JOURNAL_READ_SINGLE) return SVS_OK;
     const scanned_file *main_file = &survey->files[SIDE_MAIN];
+    // A reader repairs nothing, so all it needs to know is that the mirror is no other version.
+    const size_t compared = is_writer(j) ? SIZE_MAX : sizeof(slot_header);
     survey->identical = main_file->state == SCAN_INTACT &&
                         svs__file_equals(&j->options, j->sides[SIDE_MIRROR].name.text, main_file,
-                                         &survey->files[SIDE_MIRROR].info);
+                                         compared, &survey->files[SIDE_MIRROR].info);
     return survey->identical ? SVS_OK : scan_side(j, survey, SIDE_MIRROR, error);
 }
 

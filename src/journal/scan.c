@@ -174,17 +174,18 @@ void svs__scan_free(scanned_file *scan, const svs_allocator *allocator) {
 }
 
 bool svs__file_equals(const journal_options *options, const char *name, const scanned_file *scan,
-                      svs_file_info *info) {
+                      size_t compared, svs_file_info *info) {
     const svs_span bytes = svs__chunk_bytes(scan->bytes);
     open_file file;
     if (svs__file_open(options->backend, name, SVS_OPEN_READ, &file, nullptr) != SVS_OK) {
         return false;
     }
     *info = file.info;
-    char *piece = svs__allocate(&options->allocator, svs__min(bytes.size, COMPARED_PIECE));
+    compared = svs__min(compared, bytes.size);
+    char *piece = svs__allocate(&options->allocator, svs__min(compared, COMPARED_PIECE));
     bool equal = piece && file.info.size == bytes.size;
-    for (size_t done = 0; equal && done < bytes.size; done += COMPARED_PIECE) {
-        const size_t size = svs__min(bytes.size - done, COMPARED_PIECE);
+    for (size_t done = 0; equal && done < compared; done += COMPARED_PIECE) {
+        const size_t size = svs__min(compared - done, COMPARED_PIECE);
         equal = svs__file_read_at(&file, done, piece, size, nullptr) == SVS_OK &&
                 memcmp(piece, (const char *)bytes.data + done, size) == 0;
     }

@@ -32,9 +32,10 @@ typedef struct scanned_file {
 /// Leaves it zeroed.
 void svs__scan_free(scanned_file *scan, const svs_allocator *allocator);
 
-/// Whether the file `name` has the bytes of `scan`, found without keeping a second copy.
+/// Whether the file `name` has the length of `scan` and its first `compared` bytes, found without
+/// keeping a second copy.
 bool svs__file_equals(const journal_options *options, const char *name, const scanned_file *scan,
-                      svs_file_info *info);
+                      size_t compared, svs_file_info *info);
 
 /// An intact file made of the commits that verify; there must be some. `parts` points to `header`.
 void svs__verified_parts(const scanned_file *scan, slot_header *header, svs_span parts[2]);
