@@ -8,7 +8,8 @@ foreach(source IN LISTS sources)
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${program} PRIVATE savestone::savestone
                         $<TARGET_NAME_IF_EXISTS:savestone_encryption>
-                        $<TARGET_NAME_IF_EXISTS:savestone_xlsx>)
+                        $<TARGET_NAME_IF_EXISTS:savestone_xlsx>
+                        $<TARGET_NAME_IF_EXISTS:savestone_http>)
   if(program MATCHES "_fuzz$")
     target_link_options(${program} PRIVATE -fsanitize=fuzzer)
   endif()

@@ -216,7 +216,8 @@ static svs_status check_graph(const type_graph *graph, const svs_type *root,
     for (size_t i = 0; i < graph->definitions.count; i++) {
         TRY(check_definition(graph->definitions.items[i], allocator, error));
     }
-    return check_levels(root, allocator, error);
+    // One element of parallel arrays can be read by itself, through its svs_value.
+    return is_parallel_row(root) ? SVS_OK : check_levels(root, allocator, error);
 }
 
 svs_status svs__type_check(const svs_type *type, const svs_allocator *allocator, svs_error *error) {
@@ -226,8 +227,7 @@ svs_status svs__type_check(const svs_type *type, const svs_allocator *allocator,
     if (status == SVS_OK) status = check_graph(&graph, type, allocator, error);
     if (status == SVS_OK) svs__remember(type, CACHED_CHECK, true);
     for (size_t i = 0; status == SVS_OK && i < graph.definitions.count; i++) {
-        const svs_type *used = graph.definitions.items[i];
-        svs__remember(used, CACHED_CHECK, !is_parallel_row(used));
+        svs__remember(graph.definitions.items[i], CACHED_CHECK, true);
     }
     svs__graph_free(&graph);
     return status;
