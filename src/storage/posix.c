@@ -335,7 +335,7 @@ svs_backend *svs_folder_backend(const char *path, const svs_allocator *allocator
         return nullptr;
     }
     folder->allocator = svs__allocator_or_default(allocator);
-    snprintf(folder->path, size, "%s%s%s", start.text, start.text[0] ? "/" : "", path);
+    stpcpy(stpcpy(stpcpy(folder->path, start.text), start.text[0] ? "/" : ""), path);
     folder->backend = (svs_backend){
         .context = folder,
         .location = folder->path,
