@@ -85,7 +85,7 @@ static svs_status set_up(svs_http *http, const svs_http_options *options, svs_er
     }
     if (ca_file) {
         TRY(curl_status(curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file), error));
-        curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, (char *)nullptr);
     }
     const long timeout_ms = (long)svs__min(http->options.timeout_ms, INT32_MAX - 999);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);

@@ -114,7 +114,7 @@ static CURLcode perform(http_attempt *attempt) {
     if (!result) result = curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     if (!result) result = curl_easy_perform(curl);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 1L);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, nullptr);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, (struct curl_slist *)nullptr);
     curl_slist_free_all(headers);
     return result;
 }
