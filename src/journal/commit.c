@@ -221,5 +221,6 @@ svs_status svs__journal_pin(journal *j, uint64_t generation, bool pinned, svs_re
     const svs_status status =
         write_files(j, &(write_job){.lineage = &j->lineage, .report = report}, error);
     if (status != SVS_OK) about->pinned = !pinned;
+    svs__drop_unretained(&j->ledger, j->keep);
     return svs__in_file(status, j->sides[SIDE_MAIN].name.text, error);
 }

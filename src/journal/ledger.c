@@ -254,7 +254,7 @@ bool svs__is_retained(const slot_ledger *ledger, size_t index, size_t keep) {
     return true;
 }
 
-static void drop_unretained(slot_ledger *ledger, uint32_t keep) {
+void svs__drop_unretained(slot_ledger *ledger, uint32_t keep) {
     kept_generation *all = ledger->generations.items;
     size_t kept = 0;
     for (size_t i = 0; i < ledger->generations.count; i++) {
@@ -281,7 +281,7 @@ void svs__stage_apply(slot_ledger *ledger, staged_commit *staged, uint32_t keep)
         }
     }
     ledger->generations.items[ledger->generations.count++] = staged->generation;
-    drop_unretained(ledger, keep);
+    svs__drop_unretained(ledger, keep);
 }
 
 // ---- Listing ------------------------------------------------------------------------------------

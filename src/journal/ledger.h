@@ -69,6 +69,7 @@ void svs__ledger_free(slot_ledger *ledger);
 void svs__stage_discard(slot_ledger *ledger, staged_commit *staged);
 /// Makes it the newest generation, and drops those that are no longer kept.
 void svs__stage_apply(slot_ledger *ledger, staged_commit *staged, uint32_t keep);
+void svs__drop_unretained(slot_ledger *ledger, uint32_t keep);
 
 /// Null if there is none.
 kept_generation *svs__newest_generation(const slot_ledger *ledger);
