@@ -72,6 +72,14 @@ static inline bool svs__is_row(const svs_type *type) {
     return type->kind == SVS_STRUCT && type->layout == SVS_PARALLEL;
 }
 
+/// The size of an array of integers or floats, whose memory is just those; 0 for any other type.
+static inline size_t svs__number_array_size(const svs_type *type) {
+    if (type->kind != SVS_ARRAY) return 0;
+    const svs_type *element = type->element;
+    return svs__is_scalar(element->kind) && element->kind != SVS_BOOL ? type->limit * element->size
+                                                                      : 0;
+}
+
 /// How many elements an array, or a list or optional that is not behind a pointer, has room for.
 static inline size_t svs__room_in_place(const svs_type *type) {
     return type->kind == SVS_OPTIONAL ? 1 : type->limit;

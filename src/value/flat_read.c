@@ -102,9 +102,16 @@ static svs_status take_any(flat_reader *r, svs_any *any) {
 
 // ---- Described values ---------------------------------------------------------------------------
 
-static inline svs_status take_part(flat_reader *r, svs_value blank) {
+[[gnu::always_inline]] static inline svs_status take_part(flat_reader *r, svs_value blank) {
     const svs_type *type = blank.type;
-    if (!svs__is_scalar(type->kind)) return take_value(r, blank);
+    if (!svs__is_scalar(type->kind)) {
+        const size_t size = svs__number_array_size(type);
+        if (!size) return take_value(r, blank);
+        const uint8_t *numbers = svs__read(&r->in, size);
+        if (!numbers) return refuse_flat(r, "");
+        memcpy((char *)blank.data + type->data_offset, numbers, size);
+        return SVS_OK;
+    }
     if (type->kind == SVS_BOOL) return take_bool(r, blank.data);
     const uint8_t *bytes = svs__read(&r->in, type->size);
     if (!bytes) return refuse_flat(r, "");
@@ -112,7 +119,7 @@ static inline svs_status take_part(flat_reader *r, svs_value blank) {
     return SVS_OK;
 }
 
-static svs_status take_fields(flat_reader *r, svs_value blank) {
+[[gnu::always_inline]] static inline svs_status take_fields(flat_reader *r, svs_value blank) {
     for (size_t i = 0; i < blank.type->field_count; i++) {
         const svs_field *field = &blank.type->fields[i];
         const svs_status status = take_part(r, svs__field(blank, field));
@@ -141,8 +148,11 @@ static svs_status take_elements(flat_reader *r, const sequence *s) {
         memcpy(s->first, bytes, s->count * element->size);
         return SVS_OK;
     }
+    // Rows are read from here, which saves each a call and a level of its own.
+    const bool is_row = element->kind == SVS_STRUCT && type->kind != SVS_OPTIONAL;
     for (size_t i = 0; i < s->count; i++) {
-        const svs_status status = take_part(r, svs__element(s, i));
+        const svs_value blank = svs__element(s, i);
+        const svs_status status = is_row ? take_fields(r, blank) : take_part(r, blank);
         if (status == SVS_OK) continue;
         return type->kind == SVS_OPTIONAL ? status : svs__in_element(status, i, r->f->error);
     }

@@ -94,9 +94,14 @@ static svs_status put_any(flat_writer *w, const svs_any *any) {
 
 // ---- Described values ---------------------------------------------------------------------------
 
-static inline svs_status put_part(flat_writer *w, svs_value value) {
+[[gnu::always_inline]] static inline svs_status put_part(flat_writer *w, svs_value value) {
     const svs_type *type = value.type;
-    if (!svs__is_scalar(type->kind)) return put_value(w, value);
+    if (!svs__is_scalar(type->kind)) {
+        const size_t size = svs__number_array_size(type);
+        if (!size) return put_value(w, value);
+        svs__write(&w->out, (char *)value.data + type->data_offset, size);
+        return SVS_OK;
+    }
     char *room = svs__write_room(&w->out, sizeof(uint64_t));
     if (!room) return svs__no_memory(w->error);
     const uint64_t bits = svs__load_bits(value.data, type->size);
@@ -105,7 +110,7 @@ static inline svs_status put_part(flat_writer *w, svs_value value) {
     return SVS_OK;
 }
 
-static svs_status put_fields(flat_writer *w, svs_value value) {
+[[gnu::always_inline]] static inline svs_status put_fields(flat_writer *w, svs_value value) {
     for (size_t i = 0; i < value.type->field_count; i++) {
         const svs_field *field = &value.type->fields[i];
         const svs_status status = put_part(w, svs__field(value, field));
@@ -135,8 +140,11 @@ static svs_status put_elements(flat_writer *w, const sequence *s) {
         return SVS_OK;
     }
     if (type->kind == SVS_MAP) TRY(svs__check_keys(s, w->keys.allocator, w->error));
+    // Rows are written from here, which saves each a call and a level of its own.
     for (size_t i = 0; i < s->count; i++) {
-        const svs_status status = put_part(w, svs__element(s, i));
+        const svs_value element = svs__element(s, i);
+        const svs_status status =
+            kind == SVS_STRUCT ? put_fields(w, element) : put_part(w, element);
         if (status != SVS_OK) return svs__in_element(status, i, w->error);
     }
     return SVS_OK;

@@ -185,7 +185,8 @@ static svs_status infer_type(const filling *f, const svs_any *any, svs_schema *s
         .schema = schema,
         .visits_left = f->budget.elements,
     };
-    value_shape root = {};
+    value_shape root;
+    memset(&root, 0, sizeof root);
     observe(&in, &root, any, 0);
     const svs_type *type = type_of_shape(&in, &root);
     svs_arena_destroy(arena);

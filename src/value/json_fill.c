@@ -6,9 +6,13 @@
 #include "value/parts.h"
 #include "value/scalar.h"
 
-// Decimal numbers are most of what is read, so they skip the general path.
+// Numbers and bools are most of what is read, so they skip the general path.
 static inline svs_status fill_part(json_scanner *s, const json_item *item, svs_value blank) {
     const svs_kind kind = blank.type->kind;
+    if (kind == SVS_BOOL && item->any.kind == SVS_ANY_BOOL) {
+        *(bool *)blank.data = item->any.boolean;
+        return SVS_OK;
+    }
     if (!item->is_decimal || !svs__is_scalar(kind)) return svs__fill_from_item(s, item, blank);
     return svs__at_item(svs__store_decimal(&item->decimal, kind, blank.data, s->f->error), s, item);
 }
@@ -85,6 +89,7 @@ static svs_status fill_members(json_scanner *s, const json_item *object,
     const svs_type *type = into->blank.type;
     const size_t count = svs__item_count(object);
     size_t likely = 0;
+    size_t given = 0;
     for (size_t i = 0; i < count; i++) {
         json_item item;
         svs_span key;
@@ -95,9 +100,10 @@ static svs_status fill_members(json_scanner *s, const json_item *object,
             field && is_named(field, key) ? SVS_OK : find_field(f, type, key, &field);
         if (status == SVS_OK) status = fill_field(s, &item, field, into);
         if (status != SVS_OK) return svs__in_name(svs__at_item(status, s, &item), key, f->error);
+        given += field && field != into->key;
         if (field) likely = (size_t)(field - type->fields) + 1;
     }
-    for (size_t i = 0; i < type->field_count; i++) {
+    for (size_t i = 0; given < type->field_count && i < type->field_count; i++) {
         const svs_field *field = &type->fields[i];
         if ((into->filled[i / 64] >> (i % 64)) & 1 || field == into->key) continue;
         TRY(svs__in_field(svs__fill_initial(f, field, svs__field(into->blank, field)), field->name,
@@ -338,8 +344,8 @@ svs_status svs__fill_from_text(filling *f, svs_span text, svs_value blank) {
     const svs_type *type = blank.type;
     if (type->kind == SVS_OPTIONAL && text.size == 0) return SVS_OK;
     for (int i = 0; i < DEEPEST_TYPE && type->kind == SVS_OPTIONAL; i++) type = type->element;
-    const bool is_name =
-        type->kind == SVS_UNION && text.size && !memchr("{\"", *(const char *)text.data, 2);
+    const char *first = text.size ? text.data : "";
+    const bool is_name = type->kind == SVS_UNION && *first != '{' && *first != '"';
     if (type->kind >= SVS_STRUCT && type->kind != SVS_ANY && !is_name) {
         return svs__fill_from_json(f, text, blank);
     }

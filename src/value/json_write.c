@@ -7,12 +7,20 @@
 
 #include <savestone/json.h>
 
+/// A field's name as it was last printed, with its quotes and colon.
+typedef struct printed_key {
+    const svs_field *field;
+    char text[23];
+    uint8_t size;
+} printed_key;
+
 typedef struct json_printer {
     byte_writer out;
     load_budget budget;
     size_t indent;
     size_t level;
     svs_error *error;
+    printed_key keys[64]; ///< Placed by the field's address.
 } json_printer;
 
 static svs_status print_value(json_printer *p, svs_value value);
@@ -76,21 +84,8 @@ static void print_string(byte_writer *out, const char *text, size_t size) {
     out->buffer->size += size + 2;
 }
 
-// Names are short and plain, so copying them a byte at a time beats measuring them first.
-static inline void print_name(byte_writer *out, const char *name) {
-    enum { SHORT_NAME = 32 };
-    char *room = svs__write_room(out, SHORT_NAME + 2);
-    if (!room) return;
-    size_t size = 0;
-    for (char c; size < SHORT_NAME && (c = name[size], (signed char)c > '"') && c != '\\';) {
-        room[++size] = c;
-    }
-    if (name[size]) {
-        print_string(out, name, strlen(name));
-        return;
-    }
-    room[0] = room[size + 1] = '"';
-    out->buffer->size += size + 2;
+static void print_name(byte_writer *out, const char *name) {
+    print_string(out, name, strlen(name));
 }
 
 // ---- Punctuation --------------------------------------------------------------------------------
@@ -171,11 +166,28 @@ static svs_status print_members(json_printer *p, svs_value value) {
     return close_bracket(p, ']', count);
 }
 
-static inline svs_status print_field(json_printer *p, const svs_field *field, svs_value value,
-                                     size_t index) {
-    begin_part(p, index);
+[[gnu::noinline]] static void print_new_key(json_printer *p, const svs_field *field,
+                                            printed_key *key) {
+    const size_t start = p->out.buffer->size;
     print_name(&p->out, field->name);
     end_key(p);
+    const size_t size = p->out.buffer->size - start;
+    if (p->out.failed || size > sizeof key->text) return;
+    *key = (printed_key){.field = field, .size = (uint8_t)size};
+    memcpy(key->text, p->out.buffer->data + start, size);
+}
+
+[[gnu::always_inline]] static inline svs_status print_field(json_printer *p, const svs_field *field,
+                                                            svs_value value, size_t index) {
+    begin_part(p, index);
+    printed_key *key = &p->keys[(uintptr_t)field / sizeof *field % COUNT_OF(p->keys)];
+    char *room = key->field == field ? svs__write_room(&p->out, sizeof key->text) : nullptr;
+    if (room) {
+        memcpy(room, key->text, sizeof key->text);
+        p->out.buffer->size += key->size;
+    } else {
+        print_new_key(p, field, key);
+    }
     const svs_status status = print_part(p, value);
     return status == SVS_OK ? SVS_OK : svs__in_field(status, field->name, p->error);
 }

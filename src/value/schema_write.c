@@ -42,7 +42,8 @@ static svs_status describe_reference(schema_writer *w, const svs_type *type, svs
         return SVS_OK;
     }
     const bool is_sequence = svs__is_sequence(type->kind);
-    type_record record = {.kind = svs_kind_name(type->kind), .type.nullable = type->nullable};
+    type_record record = {.kind = svs_kind_name(type->kind),
+                          .type = {.kind = type->kind, .nullable = type->nullable}};
     if (svs__is_text(type->kind) || (is_sequence && type->kind != SVS_OPTIONAL)) {
         record.type.limit = type->limit;
     }
@@ -57,7 +58,8 @@ static svs_status describe_reference(schema_writer *w, const svs_type *type, svs
 
 static svs_status describe_definition(schema_writer *w, const svs_type *type, svs_any *any) {
     const bool has_members = svs__has_members(type->kind);
-    type_record record = {.kind = svs_kind_name(type->kind), .type.removed = type->removed};
+    type_record record = {.kind = svs_kind_name(type->kind),
+                          .type = {.kind = type->kind, .removed = type->removed}};
     if (has_members) TRY(describe_reference(w, type->element, &record.element));
     TRY(svs__make_any_container(&w->f, SVS_ANY_LIST, type->field_count, &record.fields));
     for (size_t i = 0; i < type->field_count; i++) {
