@@ -74,7 +74,8 @@ SVS_CHECKED_API svs_status svs_slot_pin(svs_slot *slot, uint64_t generation, boo
 /// continue the other, as when a cloud client brings in a save from another device.
 SVS_CHECKED_API svs_status svs_slot_conflicts(svs_slot *slot, svs_saves **saves, svs_error *error);
 /// Ends all conflicts with a save that continues every version. `chosen` is an item of the list
-/// from svs_slot_conflicts, which is then restored, or null to keep the slot as it is.
+/// from svs_slot_conflicts, which is then restored, or null to keep the slot as it is. Fails with
+/// SVS_CONFLICT if another version has arrived since that list was made.
 SVS_CHECKED_API svs_status svs_slot_resolve(svs_slot *slot, const svs_save_info *chosen,
                                             svs_error *error);
 

@@ -136,7 +136,8 @@ SVS_CHECKED_API svs_status svs_get(svs_slot *slot, const char *key, svs_value ou
 /// svs_get that, on success, frees the lists and strings which `out` held before.
 SVS_CHECKED_API svs_status svs_reload(svs_slot *slot, const char *key, svs_value out,
                                       svs_error *error);
-/// svs_get that skips the stored fields which `out` does not have.
+/// svs_get that skips the stored fields which `out` does not have. Putting such a part back would
+/// lose them, so it is refused: use svs_amend.
 SVS_CHECKED_API svs_status svs_peek(svs_slot *slot, const char *key, svs_value out,
                                     svs_error *error);
 /// svs_get with options, such as an arena's allocator. What they leave zero is the store's.

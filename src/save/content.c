@@ -88,10 +88,29 @@ static svs_status stage_encoded(entry_table *table, slot_entry *entry, entry_typ
     return status;
 }
 
+/// Putting back what was only peeked at would silently drop the fields that the peek skipped.
+static svs_status check_whole_type(entry_table *table, slot_entry *entry, const svs_type *type,
+                                   svs_error *error) {
+    const svs_value probe = {.type = type,
+                             .data = svs__allocate_zeroed(table->allocator, 1, type->size)};
+    if (!probe.data) return svs__no_memory(error);
+    svs__construct(probe);
+    const svs_read_options options = {.allocator = table->allocator, .limits = *table->limits};
+    const svs_status status = svs__entry_decode(table, entry, probe, &options, false, error);
+    svs__destroy(probe, table->allocator);
+    svs__release(table->allocator, probe.data);
+    if (status != SVS_MISMATCH) return status;
+    return svs_fail(error, SVS_MISUSE,
+                    "was peeked at with this type, which leaves out some of its fields. Use "
+                    "svs_amend to keep them, or SVS_REMOVED to drop them");
+}
+
 svs_status svs__entry_encode(entry_table *table, slot_entry *entry, svs_value value,
                              const changed_rows *changes, size_t change_count, svs_error *error) {
     entry_type *type = nullptr;
     TRY(entry_type_for(table, value.type, &type, error));
+    if (entry->peeked_as == type->fingerprint)
+        TRY(check_whole_type(table, entry, value.type, error));
 
     // The tracker runs ahead of the entry, so it goes back only once its chunk has been staged.
     chain_tracker tracker = entry->tracker;
@@ -194,6 +213,7 @@ svs_status svs__entry_decode(entry_table *table, slot_entry *entry, svs_value ou
 
     entry_type *type = entry->content->type;
     if (type->fingerprint != fingerprint) {
+        if (options->subset) entry->peeked_as = fingerprint;
         if (!type->schema) TRY(svs__entry_schema(table, entry, &type->schema, error));
         stored.type = svs_schema_root(type->schema);
     } else if (track) {

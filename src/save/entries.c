@@ -155,6 +155,7 @@ slot_entry *svs__entry_take_dirty(entry_table *table) {
 static void set_entry_content(const entry_table *table, slot_entry *entry, entry_content *content) {
     svs__content_release(table, entry->content);
     entry->content = content;
+    entry->peeked_as = 0;
     svs__forget_chain(&entry->tracker);
 }
 

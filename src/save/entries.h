@@ -30,6 +30,7 @@ typedef struct slot_entry {
     entry_content *content; ///< Null if the entry is absent.
     entry_content *sealed;  ///< As of the last save that was started: what a revert goes back to.
     chain_tracker tracker;
+    uint64_t peeked_as; ///< The fingerprint of the type that last read `content` in part, or 0.
     struct slot_entry *next_dirty;
     bool dirty; ///< The next commit must write it.
     read_rank failed_read;

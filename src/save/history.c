@@ -1,4 +1,5 @@
 // An open slot's past and its other versions: revert, new game, restore, pins and conflicts.
+#include "base/hash.h"
 #include "save/jobs.h"
 #include "save/summary.h"
 
@@ -179,11 +180,19 @@ typedef struct conflict_search {
     const char *chosen_file; ///< May be null.
     journal *chosen;
     commit_lineage merge;
+    uint64_t digest; ///< Of the conflicts so far; never 0.
 } conflict_search;
+
+static void add_to_digest(conflict_search *search, const char *file, const journal *side) {
+    const commit_id head = side ? svs__journal_lineage(side)->head : (commit_id){};
+    search->digest =
+        svs__hash(&head, sizeof head, svs__hash(file, strlen(file), search->digest)) | 1;
+}
 
 static svs_status list_conflict(void *context, const char *file, journal *side, svs_status opened,
                                 [[maybe_unused]] bool *keep, svs_error *error) {
-    const conflict_search *search = context;
+    conflict_search *search = context;
+    add_to_digest(search, file, side);
     const journal_generation newest =
         side ? *svs__journal_history(side, 0) : (journal_generation){};
     if (side) opened = svs__check_version(search->slot->store, newest.version, nullptr);
@@ -193,10 +202,11 @@ static svs_status list_conflict(void *context, const char *file, journal *side, 
 svs_status svs_slot_conflicts(svs_slot *slot, svs_saves **saves, svs_error *error) {
     *saves = nullptr;
     TRY(settle_slot(slot, false, error));
-    conflict_search search = {.slot = slot->open,
-                              .list = svs__saves_create(&slot->open->store->allocator)};
+    conflict_search search = {
+        .slot = slot->open, .list = svs__saves_create(&slot->open->store->allocator), .digest = 1};
     if (!search.list) return svs__no_memory(error);
     const svs_status status = visit_side_files(slot->open, true, list_conflict, &search, error);
+    if (status == SVS_OK) slot->open->listed_conflicts = search.digest;
     return hand_over_saves(search.list, status, saves);
 }
 
@@ -205,6 +215,7 @@ svs_status svs_slot_conflicts(svs_slot *slot, svs_saves **saves, svs_error *erro
 static svs_status merge_conflict(void *context, const char *file, journal *side, svs_status opened,
                                  bool *keep, svs_error *error) {
     conflict_search *search = context;
+    add_to_digest(search, file, side);
     const svs_store *store = search->slot->store;
     const bool is_chosen = search->chosen_file && strcmp(file, search->chosen_file) == 0;
     if (side) opened = svs__check_version(store, svs__journal_history(side, 0)->version, nullptr);
@@ -224,9 +235,15 @@ static svs_status merge_conflict(void *context, const char *file, journal *side,
 }
 
 static svs_status commit_resolution(open_slot *slot, conflict_search *search, svs_error *error) {
+    const bool any = search->merge.runs.count > 0;
+    if (any && slot->listed_conflicts && slot->listed_conflicts != search->digest) {
+        svs_fail(error, SVS_CONFLICT,
+                 "another version has arrived since the conflicts were listed. List them again");
+        return svs__in_file(SVS_CONFLICT, slot->file.text, error);
+    }
     if (search->chosen) return svs__load_generation(slot, search->chosen, 0, &search->merge, error);
     if (search->chosen_file) return nothing_kept(slot, "such conflict", error);
-    if (search->merge.runs.count == 0) return SVS_OK;
+    if (!any) return SVS_OK;
     TRY(svs__slot_collect(slot->handle, error));
     const commit_lineage earlier = slot->duties.merge;
     slot->duties.merge = search->merge;
@@ -237,7 +254,7 @@ static svs_status commit_resolution(open_slot *slot, conflict_search *search, sv
 svs_status svs_slot_resolve(svs_slot *slot, const svs_save_info *chosen, svs_error *error) {
     TRY(settle_slot(slot, true, error));
     open_slot *open = slot->open;
-    conflict_search search = {.slot = open};
+    conflict_search search = {.slot = open, .digest = 1};
     if (chosen && chosen != &open->info) search.chosen_file = svs__save_file(chosen);
     svs_status status = visit_side_files(open, true, merge_conflict, &search, error);
     if (status == SVS_OK) status = commit_resolution(open, &search, error);

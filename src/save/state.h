@@ -120,7 +120,8 @@ struct open_slot {
     commit_duties duties;
     svs_save_info info;
     bool is_new;
-    svs_report *report; ///< The notes of `open_report`, then those of the last save.
+    uint64_t listed_conflicts; ///< A digest of those that the game was last given; 0 if never.
+    svs_report *report;        ///< The notes of `open_report`, then those of the last save.
     svs_report *open_report;
     slot_observer *observers;
     slot_migration migration;

@@ -251,6 +251,29 @@ TEST(d14_another_machines_file_leaves_both_versions_to_choose_from) {
     }
 }
 
+TEST(d14_a_version_that_the_player_has_not_seen_is_not_resolved_away) {
+    const test_path folder = scratch_folder(), other = scratch_folder();
+    bring_in_another_machines_save(folder.text);
+    store_gold((svs_store_options){.folder = other.text}, "a", 30);
+    svs_store *store = open_store((svs_store_options){.folder = folder.text});
+    svs_slot *slot = open_test_slot(store, "a");
+    svs_saves *others = nullptr;
+    ASSERT_OK(svs_slot_conflicts(slot, &others, &test_error));
+    svs_saves_free(others);
+
+    copy_file(path_join(other.text, "a.sav").text, path_join(folder.text, "a.sav").text);
+    assert_int_equal(svs_save(slot, nullptr, nullptr), SVS_CONFLICT);
+    ASSERT_FAILS(svs_slot_resolve(slot, nullptr, &test_error), SVS_CONFLICT, "List them again");
+    ASSERT_OK(svs_slot_conflicts(slot, &others, &test_error));
+    assert_int_equal(others->count, 2);
+    svs_saves_free(others);
+    ASSERT_OK(svs_slot_resolve(slot, nullptr, &test_error));
+    ASSERT_OK(svs_slot_conflicts(slot, &others, &test_error));
+    assert_int_equal(others->count, 0);
+    svs_saves_free(others);
+    svs_store_close(store);
+}
+
 TEST(d14_an_older_file_does_not_cost_the_newer_save) {
     const test_path folder = scratch_folder(), file = path_join(folder.text, "a.sav");
     const test_path older = path_join(scratch_folder().text, "older");
@@ -395,6 +418,7 @@ int main(void) {
         DISK_TEST(d12_a_slot_that_failed_to_load_takes_no_save_until_a_new_game),
         DISK_TEST(d12_an_entry_that_failed_to_load_is_not_overwritten),
         DISK_TEST(d14_another_machines_file_leaves_both_versions_to_choose_from),
+        DISK_TEST(d14_a_version_that_the_player_has_not_seen_is_not_resolved_away),
         DISK_TEST(d14_an_older_file_does_not_cost_the_newer_save),
         DISK_TEST(v1_an_older_build_refuses_a_newer_save_and_changes_nothing),
         DISK_TEST(v2_enum_members_keep_their_meaning),

@@ -265,6 +265,20 @@ TEST(amending_renames_adds_and_drops_fields_inside_lists_and_keeps_the_rest) {
     svs_store_close(store);
 }
 
+TEST(putting_back_a_peeked_part_is_refused) {
+    svs_store *store = open_store((svs_store_options){});
+    svs_slot *slot = open_test_slot(store, "a");
+    ASSERT_OK(put_old_players(slot, &test_error));
+    Purse purse = {gold_of(slot, "player")};
+    ASSERT_FAILS(svs_put(slot, "player", SVS_AS(Purse, &purse), &test_error), SVS_MISUSE,
+                 "svs_amend");
+    Player whole;
+    ASSERT_OK(svs_peek(slot, "player", SVS_AS(Player, &whole), &test_error));
+    ASSERT_OK(svs_put(slot, "player", SVS_AS(Player, &whole), &test_error));
+    svs_free(SVS_AS(Player, &whole), nullptr);
+    svs_store_close(store);
+}
+
 TEST(amending_pairs_the_elements_of_a_map_by_key) {
     svs_store *store = open_store((svs_store_options){});
     svs_slot *slot = open_test_slot(store, "a");
@@ -449,6 +463,7 @@ int main(void) {
         DISK_TEST(a_binding_runs_the_steps_in_its_own_loop),
         DISK_TEST(old_files_are_imported_only_into_a_slot_that_never_existed),
         DISK_TEST(amending_renames_adds_and_drops_fields_inside_lists_and_keeps_the_rest),
+        DISK_TEST(putting_back_a_peeked_part_is_refused),
         DISK_TEST(amending_pairs_the_elements_of_a_map_by_key),
         DISK_TEST(amending_follows_recursion_optionals_and_unions),
         DISK_TEST(random_chains_of_schema_edits_keep_every_value),

@@ -218,6 +218,17 @@ TEST(a_tool_edits_any_file_and_keeps_its_version_and_summary) {
     svs_store_close(store);
 }
 
+TEST(a_very_long_key_saves_and_loads) {
+    static char key[100'000];
+    memset(key, 'k', sizeof key - 1);
+    svs_store *store = open_store((svs_store_options){.compress = true});
+    svs_slot *slot = open_test_slot(store, "a");
+    put_int(slot, key, 5);
+    save_gold(slot, 1);
+    svs_store_close(store);
+    assert_int_equal(stored_int(plain, "a", key), 5);
+}
+
 TEST(what_is_past_the_limits_is_refused_when_put) {
     svs_store *store = open_store((svs_store_options){.limits = {.elements = 100}});
     svs_slot *slot = open_test_slot(store, "a");
@@ -288,6 +299,7 @@ int main(void) {
         DISK_TEST(a_save_that_misses_its_mirror_is_done_and_says_so),
         DISK_TEST(a_reader_changes_nothing_and_does_not_mind_the_writer),
         DISK_TEST(a_tool_edits_any_file_and_keeps_its_version_and_summary),
+        DISK_TEST(a_very_long_key_saves_and_loads),
         DISK_TEST(what_is_past_the_limits_is_refused_when_put),
         DISK_TEST(a_game_that_never_polls_does_not_pile_up_events),
         DISK_TEST(keys_rotate_and_plaintext_needs_opting_in),
