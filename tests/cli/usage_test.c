@@ -1,7 +1,9 @@
 #include "cli/tool.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 TEST(every_command_has_help_with_an_example_and_is_in_the_man_page) {
     char *manual = strdup(TOOL_OK("help", "--man"));
@@ -51,11 +53,29 @@ TEST(a_failed_write_to_standard_output_is_an_error) {
     check_run(run, 1, "cannot write to standard output", __FILE__, __LINE__);
 }
 
+TEST(json_is_exact_in_a_pipe_and_harmless_on_a_terminal) {
+    static const char json[] = "\"\xC3\xA9 \xC2\x9B\x7F \xE2\x80\xAE\"\n";
+    enter_scratch_folder();
+    write_text("a.json", json);
+    TOOL_OK("import", "a.json", "a.sav");
+    assert_string_equal(TOOL_OK("get", "a.sav", "main"), json);
+
+    const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    assert_true(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    const char *words[] = {TOOL_PATH, "get", "a.sav", "main", nullptr};
+    check_run(run_program(words, nullptr, ptsname(terminal)), 0, "", __FILE__, __LINE__);
+    char shown[64] = "";
+    assert_true(read(terminal, shown, sizeof shown - 1) > 0);
+    ASSERT_CONTAINS(shown, "\"\xC3\xA9 \\u009b\\u007f \\u202e\"");
+    close(terminal);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_has_help_with_an_example_and_is_in_the_man_page),
         cmocka_unit_test(wrong_usage_exits_with_2_and_makes_no_file),
         cmocka_unit_test(a_failed_write_to_standard_output_is_an_error),
+        cmocka_unit_test(json_is_exact_in_a_pipe_and_harmless_on_a_terminal),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

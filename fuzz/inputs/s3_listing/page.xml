@@ -1,0 +1,1 @@
+<ListBucketResult><Prefix>p+1/</Prefix><IsTruncated>true</IsTruncated><NextContinuationToken>x</NextContinuationToken><EncodingType>url</EncodingType><Contents><Key>p+1/%2Ba.sav</Key><ETag>&quot;1&quot;</ETag></Contents></ListBucketResult>
