@@ -146,6 +146,11 @@ static svs_status stage_commit(journal *j, const journal_commit *commit, commit_
                                   .time = commit->time,
                                   .version = commit->version};
     TRY(svs__stage_start(&j->ledger, staged, &header, commit->summary, error));
+    // Growing step by step would rehash a large commit's names and chunks many times over.
+    if (!svs__map_reserve(&j->ledger.entries, commit->change_count) ||
+        !svs__map_reserve(&j->ledger.chunks, commit->change_count)) {
+        return svs__no_memory(error);
+    }
     for (size_t i = 0; i < commit->change_count; i++) {
         const journal_entry *change = &commit->changes[i];
         TRY(svs__stage_change(&j->ledger, staged, (svs_span){change->name, strlen(change->name)},

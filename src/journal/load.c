@@ -27,7 +27,8 @@ static svs_status read_chunk_table(file_replay *replay, journal_chunk *whole, by
         return svs_fail(error, SVS_TOO_LARGE,
                         "the file has too many chunks for its limit; raise limits.bytes");
     }
-    if (!LIST_RESERVE(&replay->j->options.allocator, &replay->chunks, (size_t)count)) {
+    if (!LIST_RESERVE(&replay->j->options.allocator, &replay->chunks, (size_t)count) ||
+        !svs__map_reserve(&replay->j->ledger.chunks, (size_t)count)) {
         return svs__no_memory(error);
     }
     byte_reader table = *body;

@@ -112,7 +112,8 @@ TEST(a_summary_is_right_whichever_byte_of_the_sav_is_damaged) {
         ASSERT_OK(svs__slot_summary(&options, SLOT, &newest, &storage, &test_error));
         assert_string_equal(newest.summary.data, "a=1");
     }
-    const slot_header good = *(slot_header *)(void *)bytes.data;
+    slot_header good;
+    memcpy(&good, bytes.data, sizeof good);
     const slot_header lies[] = {
         svs__slot_header(good.length, good.length, good.head_checksum),
         svs__slot_header(good.length, good.length - 1, good.head_checksum),
