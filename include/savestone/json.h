@@ -32,7 +32,8 @@ SVS_CHECKED_API svs_status svs_json_write(svs_value value, const svs_json_option
 SVS_CHECKED_API svs_status svs_json_read(svs_span json, svs_value out,
                                          const svs_read_options *options, svs_error *error);
 
-/// Reads JSON that has no schema, with the type that svs_document_infer would choose.
+/// Reads JSON that has no schema, with the type that svs_document_infer would choose, except that
+/// integers never become floats.
 SVS_CHECKED_API svs_status svs_json_import(svs_span json, const svs_read_options *options,
                                            svs_document **document, svs_error *error);
 
@@ -58,6 +59,8 @@ typedef struct svs_entry_type {
 } svs_entry_type;
 
 /// Writes what `savestone check` compares: a game's version and the type of each of its entries.
+/// Fails with SVS_MISUSE if a field's `initial` does not fit it, which a load would only find
+/// later.
 SVS_CHECKED_API svs_status svs_schema_dump(uint32_t version, const svs_entry_type *entries,
                                            size_t count, svs_buffer *json, svs_error *error);
 

@@ -76,7 +76,8 @@ SVS_CHECKED_API svs_status svs_document_copy(svs_value from, const svs_read_opti
 
 /// A document that holds a copy of `any` under the type that saves it best: objects become structs,
 /// arrays of like objects become lists of structs, and what has no regular shape stays `any`.
-/// Copying the document's value into an svs_any gives back an equal one.
+/// Copying the document's value into an svs_any gives back an equal one, but that integers up to
+/// 2^53 become floats where they share a place with floats, as suits JavaScript and Lua.
 SVS_CHECKED_API svs_status svs_document_infer(const svs_any *any, const svs_read_options *options,
                                               svs_document **document, svs_error *error);
 

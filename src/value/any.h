@@ -25,3 +25,8 @@ static inline svs_any svs__any_from_u64(uint64_t number) {
     if (number > INT64_MAX) return (svs_any){.kind = SVS_ANY_UINT, .unsigned_integer = number};
     return (svs_any){.kind = SVS_ANY_INT, .integer = (int64_t)number};
 }
+
+/// svs_document_infer. Without `merge_numbers`, a place with both integers and floats stays `any`.
+[[nodiscard]] svs_status svs__infer_document(const svs_any *any, bool merge_numbers,
+                                             const svs_read_options *options,
+                                             svs_document **document, svs_error *error);

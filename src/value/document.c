@@ -94,23 +94,10 @@ const svs_allocator *svs_document_allocator(svs_document *document) {
     return document ? svs_arena_allocator(document->arena) : nullptr;
 }
 
-// Looks at `*fuel` types at most, so the answer for a recursive type is yes.
-static bool may_hold_foreign(const svs_type *type, int *fuel) {
-    if (!type || svs__is_scalar(type->kind) || svs__has_members(type->kind)) return false;
-    if (type->layout == SVS_FOREIGN || --*fuel < 0) return true;
-    if (svs__is_sequence(type->kind)) return may_hold_foreign(type->element, fuel);
-    for (size_t i = 0; i < type->field_count; i++) {
-        if (may_hold_foreign(type->fields[i].type, fuel)) return true;
-    }
-    return false;
-}
-
 void svs_document_destroy(svs_document *document) {
     if (!document) return;
-    // But for foreign containers, which no stored type has, the arena holds all of the value.
-    if (!document->schema && may_hold_foreign(document->value.type, &(int){200})) {
-        svs__destroy(document->value, svs_document_allocator(document));
-    }
+    // A stored type has no foreign containers, so the arena holds all of such a value.
+    if (!document->schema) svs__destroy(document->value, svs_document_allocator(document));
     svs_schema_destroy(document->schema);
     svs_arena_destroy(document->arena);
 }

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "value/lifetime.h"
+#include "value/any.h"
 #include "value/text.h"
 
 enum {
@@ -18,6 +18,7 @@ typedef struct value_shape {
     svs_kind kind; ///< 0 while there has been none, or only null.
     bool nullable;
     bool negative;
+    bool beyond_f64;           ///< It has an integer that an f64 might not hold.
     svs_any_object example;    ///< For a struct's keys.
     struct value_shape *parts; ///< One for each field, or one for all elements.
 } value_shape;
@@ -28,6 +29,7 @@ typedef struct inference {
     svs_schema *schema;
     size_t shapes;
     uint64_t visits_left; ///< Bounds the work on an `any` with cycles, which filling then refuses.
+    bool merge_numbers;
     bool out_of_memory;
 } inference;
 
@@ -102,7 +104,6 @@ static void start_shape(inference *in, value_shape *shape, const svs_any *any, i
     if (!shape->parts) shape->kind = SVS_ANY;
 }
 
-// Integers and floats never share a column, since 1 and 1.0 must come back as they were.
 static bool widen_to_hold(inference *in, value_shape *shape, const svs_any *any) {
     if (any->kind == SVS_ANY_OBJECT) {
         if (shape->kind == SVS_STRUCT) return same_keys(shape->example, any->object);
@@ -111,6 +112,14 @@ static bool widen_to_hold(inference *in, value_shape *shape, const svs_any *any)
     }
     const svs_kind kind = first_kind(in, any);
     if (kind == SVS_LIST && any->list.count && !any->list.items) return false;
+    constexpr int64_t exact = INT64_C(1) << 53;
+    shape->beyond_f64 |=
+        kind == SVS_U64 || (kind == SVS_I64 && (any->integer > exact || any->integer < -exact));
+    if (in->merge_numbers && ((kind == SVS_F64 && shape->kind == SVS_I64) ||
+                              (kind == SVS_I64 && shape->kind == SVS_F64))) {
+        shape->kind = SVS_F64;
+        return !shape->beyond_f64;
+    }
     if (!svs__is_integer(kind) || !svs__is_integer(shape->kind)) return kind == shape->kind;
     shape->negative |= kind == SVS_I64 && any->integer < 0;
     if (kind == SVS_U64) shape->kind = SVS_U64;
@@ -176,13 +185,15 @@ static const svs_type *type_of_shape(inference *in, const value_shape *shape) {
     return svs_schema_add(in->schema, &(svs_type){.kind = SVS_OPTIONAL, .element = type});
 }
 
-static svs_status infer_type(const filling *f, const svs_any *any, svs_schema *schema) {
+static svs_status infer_type(const filling *f, const svs_any *any, bool merge_numbers,
+                             svs_schema *schema) {
     svs_arena *arena = schema ? svs_arena_create(f->scratch) : nullptr;
     if (!arena) return svs__no_memory(f->error);
     inference in = {
         .arena = svs_arena_allocator(arena),
         .scratch = f->scratch,
         .schema = schema,
+        .merge_numbers = merge_numbers,
         .visits_left = f->budget.elements,
     };
     value_shape root;
@@ -193,17 +204,23 @@ static svs_status infer_type(const filling *f, const svs_any *any, svs_schema *s
     return in.out_of_memory ? svs__no_memory(f->error) : svs_schema_finish(schema, type, f->error);
 }
 
-svs_status svs_document_infer(const svs_any *any, const svs_read_options *options,
-                              svs_document **document, svs_error *error) {
+svs_status svs__infer_document(const svs_any *any, bool merge_numbers,
+                               const svs_read_options *options, svs_document **document,
+                               svs_error *error) {
     if (!any || !document) return svs_fail(error, SVS_MISUSE, "the value or the result is null");
     *document = nullptr;
     const filling f = svs__filling(options, error);
     svs_schema *schema = svs_schema_create(f.scratch);
-    const svs_status status = infer_type(&f, any, schema);
+    const svs_status status = infer_type(&f, any, merge_numbers, schema);
     if (status != SVS_OK) {
         svs_schema_destroy(schema);
         return status;
     }
     svs_value from = svs__any_value(any);
     return svs__fill_document(schema, options, svs__fill_with_copy, &from, document, error);
+}
+
+svs_status svs_document_infer(const svs_any *any, const svs_read_options *options,
+                              svs_document **document, svs_error *error) {
+    return svs__infer_document(any, true, options, document, error);
 }

@@ -1,5 +1,6 @@
 // The public calls that read JSON.
 #include "base/error.h"
+#include "value/any.h"
 #include "value/json_scan.h"
 #include "value/parts.h"
 #include "value/text.h"
@@ -96,7 +97,7 @@ svs_status svs_json_import(svs_span json, const svs_read_options *options, svs_d
     svs_arena *arena = svs_arena_create(options ? options->allocator : nullptr);
     svs_any any;
     svs_status status = svs__parse_json_file(json, options, arena, &any, error);
-    if (status == SVS_OK) status = svs_document_infer(&any, options, document, error);
+    if (status == SVS_OK) status = svs__infer_document(&any, false, options, document, error);
     svs_arena_destroy(arena);
     return status;
 }

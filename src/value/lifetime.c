@@ -132,6 +132,7 @@ void svs__make_blank(svs_value value) {
 typedef struct freeing {
     const svs_allocator *allocator;
     bool empty_containers; ///< False where they are about to be destroyed or replaced anyway.
+    bool shallow;          ///< What lies behind a pointer needs no visit.
 } freeing;
 
 static void free_value(freeing how, svs_value value);
@@ -146,7 +147,7 @@ static void free_block(freeing how, const svs_type *element, char *pointer, size
     char *first = load_pointer(pointer);
     if (!first) return;
     memset(pointer, 0, sizeof(void *));
-    if (element && has_trait(element, TYPE_OWNS_MEMORY)) {
+    if (element && !how.shallow && has_trait(element, TYPE_OWNS_MEMORY)) {
         const bool has_foreign = has_trait(element, TYPE_HAS_FOREIGN);
         for (size_t i = 0; i < count; i++) {
             free_value((freeing){.allocator = how.allocator}, cell_at(element, first, i));
@@ -224,16 +225,35 @@ static void free_value(freeing how, svs_value value) {
     }
 }
 
+// Looks at `*fuel` types at most, so the answer for a recursive type is yes.
+static bool may_hold_foreign(const svs_type *type, int *fuel) {
+    if (!type || svs__is_scalar(type->kind) || svs__has_members(type->kind)) return false;
+    if (type->layout == SVS_FOREIGN || --*fuel < 0) return true;
+    if (svs__is_sequence(type->kind)) return may_hold_foreign(type->element, fuel);
+    for (size_t i = 0; i < type->field_count; i++) {
+        if (may_hold_foreign(type->fields[i].type, fuel)) return true;
+    }
+    return false;
+}
+
+static bool arena_holds_all(const svs_type *type, const svs_allocator *allocator) {
+    return svs__frees_in_bulk(allocator) && !may_hold_foreign(type, &(int){200});
+}
+
 void svs__destroy(svs_value value, const svs_allocator *allocator) {
     if (!has_trait(value.type, TYPE_OWNS_MEMORY)) return;
-    free_value((freeing){.allocator = allocator}, value);
+    free_value((freeing){.allocator = allocator, .shallow = arena_holds_all(value.type, allocator)},
+               value);
     destroy_containers(value);
 }
 
 void svs_free(svs_value value, const svs_allocator *allocator) {
     // Running out of memory in the check must not turn into a leak.
     if (svs__check_value(value, allocator, nullptr) == SVS_MISUSE) return;
-    free_value((freeing){.allocator = allocator, .empty_containers = true}, value);
+    free_value((freeing){.allocator = allocator,
+                         .empty_containers = true,
+                         .shallow = arena_holds_all(value.type, allocator)},
+               value);
 }
 
 // ---- Moving -------------------------------------------------------------------------------------

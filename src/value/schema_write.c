@@ -93,6 +93,25 @@ static svs_status label_definitions(schema_writer *w) {
     return SVS_OK;
 }
 
+static svs_status try_initial(filling *f, svs_value blank, void *field) {
+    return svs__fill_initial(f, field, blank);
+}
+
+// A mistyped `initial` would otherwise show only when a player's old save needs it.
+static svs_status check_initials(const filling *f, const svs_type *type) {
+    for (size_t i = 0; i < type->field_count; i++) {
+        const svs_field *field = &type->fields[i];
+        if (!field->initial || !field->type) continue;
+        svs_document *document;
+        const svs_status status =
+            svs__fill_document_of(field->type, &(svs_read_options){.allocator = f->scratch},
+                                  try_initial, (void *)field, &document, f->error);
+        svs_document_destroy(document);
+        if (status != SVS_OK) return svs__in_definition(status, type, field, f->error);
+    }
+    return SVS_OK;
+}
+
 // With a `version` this is a dump, and `root` is a struct with a field for each entry.
 static svs_status describe_schema(schema_writer *w, const svs_type *root, const uint32_t *version,
                                   svs_any *any) {
@@ -101,6 +120,7 @@ static svs_status describe_schema(schema_writer *w, const svs_type *root, const 
     TRY(label_definitions(w));
     schema_record record = {.version = version ? *version : 0, .definitions = w->definitions};
     for (size_t i = version ? 1 : 0; i < w->graph.definitions.count; i++) {
+        if (version) TRY(check_initials(f, w->graph.definitions.items[i]));
         TRY(describe_definition(w, w->graph.definitions.items[i],
                                 &w->definitions.object.members[i].value));
     }

@@ -146,6 +146,34 @@ TEST(a_dump_holds_the_version_and_each_entry) {
     svs_buffer_free(&json);
 }
 
+typedef struct {
+    int level;
+} Typo;
+SVS_STRUCT(Typo, SVS_FIELD(level, .initial = "1.5"));
+
+TEST(a_dump_finds_a_mistyped_initial) {
+    svs_buffer json = {};
+    ASSERT_FAILS(svs_schema_dump(1, &(svs_entry_type){"p", SVS_TYPE(Typo)}, 1, &json, &test_error),
+                 SVS_MISUSE, "Typo.level: 1.5 does not fit");
+    svs_buffer_free(&json);
+}
+
+static void assert_inferred(const char *json, const char *wanted) {
+    svs_any any;
+    svs_document *document;
+    ASSERT_OK(READ_JSON(json, SVS_AS(svs_any, &any)));
+    ASSERT_OK(svs_document_infer(&any, nullptr, &document, &test_error));
+    assert_json(svs_document_value(document), wanted);
+    svs_document_destroy(document);
+    svs_free(SVS_AS(svs_any, &any), nullptr);
+}
+
+TEST(inference_lets_small_integers_join_floats) {
+    assert_inferred("[0,0.5,2]", "[0.0,0.5,2.0]");
+    assert_inferred("[0.5,9007199254740993]", "[0.5,9007199254740993]");
+    assert_inferred("[9007199254740993,0.5]", "[9007199254740993,0.5]");
+}
+
 TEST(a_faulty_schema_is_refused_by_place) {
     svs_schema *schema;
 #define SCHEMA(text) svs_schema_from_json(span_of(text), nullptr, &schema, &test_error)
@@ -166,6 +194,8 @@ int main(void) {
         cmocka_unit_test(import_survives_each_failed_allocation),
         cmocka_unit_test(a_schema_comes_back_with_every_property),
         cmocka_unit_test(a_dump_holds_the_version_and_each_entry),
+        cmocka_unit_test(a_dump_finds_a_mistyped_initial),
+        cmocka_unit_test(inference_lets_small_integers_join_floats),
         cmocka_unit_test(a_faulty_schema_is_refused_by_place),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
