@@ -60,16 +60,16 @@ typedef struct sequence {
     void **addresses; ///< Instead of `first`, for a foreign container that is not contiguous.
 } sequence;
 
-static inline svs_value svs__element(const sequence *s, size_t index) {
-    const svs_type *type = s->container.type->element;
-    if (type->layout == SVS_PARALLEL) return (svs_value){type, s->first, index};
-    if (s->addresses) return (svs_value){.type = type, .data = s->addresses[index]};
-    return (svs_value){.type = type, .data = s->first + (index * type->size)};
-}
-
 /// Whether a type is the element of parallel arrays.
 static inline bool svs__is_row(const svs_type *type) {
     return type->kind == SVS_STRUCT && type->layout == SVS_PARALLEL;
+}
+
+static inline svs_value svs__element(const sequence *s, size_t index) {
+    const svs_type *type = s->container.type->element;
+    if (svs__is_row(type)) return (svs_value){type, s->first, index};
+    if (s->addresses) return (svs_value){.type = type, .data = s->addresses[index]};
+    return (svs_value){.type = type, .data = s->first + (index * type->size)};
 }
 
 /// The size of an array of integers or floats, whose memory is just those; 0 for any other type.

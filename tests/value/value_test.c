@@ -87,6 +87,20 @@ static svs_status fill_book(const svs_allocator *allocator) {
 
 TEST(foreign_containers_are_only_touched_by_their_hooks) { fail_each_allocation(fill_book); }
 
+TEST(each_parallel_list_in_an_array_is_its_own) {
+    svs_value marks;
+    Book books[2] = {};
+    ASSERT_OK(svs_at(SVS_AS(Book, books), "marks", &marks, &test_error));
+    const svs_type shelf = {
+        .kind = SVS_ARRAY, .size = sizeof books, .limit = 2, .element = marks.type};
+    const svs_value value = {.type = &shelf, .data = books};
+    static const char json[] = "[[],[{\"tags\":\"t\",\"weights\":1.0}]]";
+    ASSERT_OK(READ_JSON(json, value));
+    assert_true(books[0].tag_count == 0 && books[1].tag_count == 1);
+    assert_json(value, json);
+    svs_free(value, nullptr);
+}
+
 // Through a document with another layout, an `any`, and the flat form.
 static svs_status copy_around(const svs_allocator *allocator) {
     const svs_read_options options = {.allocator = allocator, .replace = true};
@@ -268,6 +282,7 @@ TEST(damaged_flat_bytes_are_refused_or_valid) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(foreign_containers_are_only_touched_by_their_hooks),
+        cmocka_unit_test(each_parallel_list_in_an_array_is_its_own),
         cmocka_unit_test(copies_are_equal_and_survive_each_failed_allocation),
         cmocka_unit_test(a_copy_matches_by_name_and_refuses_what_does_not_fit),
         cmocka_unit_test(a_default_is_always_a_valid_value),
