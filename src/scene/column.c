@@ -91,12 +91,15 @@ static svs_status find_row_owners(svs_scene *scene, scene_column *column, size_t
         !LIST_RESERVE(&scene->allocator, &scene->links, count)) {
         return svs__no_memory(error);
     }
+    // The keys of a map differ, so the first column of a scene need not look for its objects.
+    const bool all_new = scene->objects.count == 0;
+    column->first_link = (uint32_t)scene->links.count + 1;
     uint32_t object = 0;
     for (size_t i = 1; i <= count; i++) {
         scene_row *row = svs__row(column, i);
         const svs_span path = {row->path, row->path_size};
         const svs_id id = svs__path_id(scene, path);
-        object = svs__guess_object(scene, id, object + 1);
+        object = all_new ? 0 : svs__guess_object(scene, id, object + 1);
         // State whose spawned object the roster lacks is kept, with no owner.
         svs_id spawned;
         if (!object && svs__is_spawn_path(path, &spawned)) continue;

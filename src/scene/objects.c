@@ -82,26 +82,47 @@ static void unindex_object(svs_scene *scene, svs_id id) {
     scene->index[hole] = 0;
 }
 
-uint32_t svs__find_object(const svs_scene *scene, svs_id id) {
-    return scene->index ? (uint32_t)scene->index[probe_index(scene, id)] : 0;
+// Objects enter the index only when a search needs them, in a loop that can fetch ahead.
+static void update_index(svs_scene *scene) {
+    enum { AHEAD = 16 };
+    if (scene->indexed == 0)
+        memset(scene->index, 0, (index_mask(scene) + 1) * sizeof *scene->index);
+    for (uint32_t object = scene->indexed + 1; object <= scene->objects.count; object++) {
+        if (object + AHEAD <= scene->objects.count) {
+            const uint32_t hash = hash_id(scene, svs__object(scene, object + AHEAD)->id);
+            __builtin_prefetch(&scene->index[hash & index_mask(scene)], 1);
+        }
+        if (svs__object(scene, object)->fate != FATE_UNUSED) index_object(scene, object);
+    }
+    scene->indexed = (uint32_t)scene->objects.count;
+}
+
+uint32_t svs__find_object(svs_scene *scene, svs_id id) {
+    if (scene->objects.count == 0) return 0;
+    if (scene->indexed < scene->objects.count) update_index(scene);
+    return (uint32_t)scene->index[probe_index(scene, id)];
 }
 
 bool svs__reserve_objects(svs_scene *scene, size_t extra) {
     if (extra > MOST_SCENE_ITEMS - scene->objects.count) return false;
-    if (!LIST_RESERVE(&scene->allocator, &scene->objects, extra)) return false;
-    const size_t needed = (scene->objects.count + extra) / 3 * 4;
+    const size_t wanted = scene->objects.count + extra;
+    if (wanted > scene->objects.capacity &&
+        !LIST_RESERVE(&scene->allocator, &scene->objects, extra)) {
+        return false;
+    }
+    const size_t needed = wanted / 3 * 4;
     if (scene->index && needed + 4 < index_mask(scene)) return true;
 
     unsigned bits = 5;
     while (((size_t)1 << bits) <= needed + 5) bits++;
-    uint64_t *index = svs__allocate_zeroed(&scene->allocator, (size_t)1 << bits, sizeof *index);
+    size_t size;
+    if (ckd_mul(&size, (size_t)1 << bits, sizeof *scene->index)) return false;
+    uint64_t *index = svs__allocate(&scene->allocator, size);
     if (!index) return false;
     svs__release(&scene->allocator, scene->index);
     scene->index = index;
     scene->index_bits = bits;
-    for (uint32_t object = 1; object <= scene->objects.count; object++) {
-        if (svs__object(scene, object)->fate != FATE_UNUSED) index_object(scene, object);
-    }
+    scene->indexed = 0;
     return true;
 }
 
@@ -111,7 +132,6 @@ uint32_t svs__add_placed(svs_scene *scene, svs_id id, svs_span path) {
     if (path.size > UINT32_MAX || !svs__reserve_objects(scene, 1)) return 0;
     scene->objects.items[scene->objects.count++] =
         (scene_object){.id = id, .path = (char *)path.data, .path_size = (uint32_t)path.size};
-    index_object(scene, (uint32_t)scene->objects.count);
     return (uint32_t)scene->objects.count;
 }
 
@@ -156,7 +176,7 @@ uint32_t svs__add_spawned(svs_scene *scene, svs_id id, const char *prefab) {
                              .prefab = prefab,
                              .fate = FATE_SPAWNED,
                              .came_back = home != 0};
-    index_object(scene, number);
+    if (number <= scene->indexed) index_object(scene, number);
     return number;
 }
 
@@ -171,7 +191,7 @@ void svs__remove_object(svs_scene *scene, uint32_t number, object_fate fate) {
         object->came_back = false;
         return;
     }
-    unindex_object(scene, object->id);
+    if (number <= scene->indexed) unindex_object(scene, object->id);
     object->fate = FATE_UNUSED;
     object->first_link = scene->unused_object;
     scene->unused_object = number;

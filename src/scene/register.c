@@ -162,6 +162,18 @@ svs_status svs_object_get(svs_scene *scene, svs_object object, const char *compo
 
 // ---- Finding the object to register -------------------------------------------------------------
 
+// Out of order, each step from an object to its rows misses the cache. Most objects have the same
+// number in every column, so the misses can overlap.
+static void fetch_state_ahead(const svs_scene *scene, uint32_t object) {
+    for (size_t i = 0; i < svs__min(scene->columns.count, 4); i++) {
+        const scene_column *column = &scene->columns.items[i];
+        const uint32_t link = column->first_link + object - 1;
+        if (object > column->rows.count || !link || link > scene->links.count) continue;
+        __builtin_prefetch(svs__link(scene, link));
+        __builtin_prefetch(svs__row_state(column, object).data);
+    }
+}
+
 // Gives 0 for one that has vanished.
 static svs_status take_placed(svs_scene *scene, const char *text, svs_id *id, uint32_t *number,
                               svs_error *error) {
@@ -178,13 +190,8 @@ static svs_status take_placed(svs_scene *scene, const char *text, svs_id *id, ui
         *number = path.data ? svs__add_placed(scene, *id, path) : 0;
         return *number ? SVS_OK : svs__no_memory(error);
     }
-    const scene_object *object = svs__object(scene, *number);
-    if (object->fate != FATE_PLACED) {
-        *number = 0;
-    } else if (object->path_size != path.size || memcmp(object->path, text, path.size) != 0) {
-        return svs_fail(error, SVS_EXISTS, "the paths \"%s\" and \"%s\" have one id; rename one",
-                        text, object->path);
-    }
+    if (*number != scene->last_registered + 1) fetch_state_ahead(scene, *number);
+    if (svs__object(scene, *number)->fate != FATE_PLACED) *number = 0;
     return SVS_OK;
 }
 

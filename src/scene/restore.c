@@ -43,7 +43,7 @@ static svs_status spawn_next(svs_scene *scene, svs_error *cause) {
 
 // ---- References ---------------------------------------------------------------------------------
 
-static const scene_object *registered_in(const svs_scene *scene, svs_id id) {
+static const scene_object *registered_in(svs_scene *scene, svs_id id) {
     const uint32_t number = svs__find_object(scene, id);
     return number && svs__object(scene, number)->ticket ? svs__object(scene, number) : nullptr;
 }

@@ -87,6 +87,7 @@ typedef struct scene_column {
     svs_list rows;
     size_t capacity; ///< 0 while the rows are in the arena.
     size_t dropped;
+    uint32_t first_link; ///< Of its first row when it was read. Only a hint.
     bool owns_memory;
     bool has_foreign;
     bool changed;
@@ -129,6 +130,7 @@ struct svs_scene {
     uint32_t last_registered;
     uint64_t *index; ///< By id: 32 bits of its hash, then the object's number.
     unsigned index_bits;
+    uint32_t indexed; ///< How many objects it covers. With none, its memory is not even cleared.
     hash_map prefabs;
     bool roster_changed;
 
@@ -201,11 +203,11 @@ typedef svs_status scene_entry_visitor(void *context, const char *key, svs_span 
 svs_id svs__path_id(const svs_scene *scene, svs_span path);
 /// Whether the path is a spawned object's, and if so its id.
 bool svs__is_spawn_path(svs_span path, svs_id *id);
-uint32_t svs__find_object(const svs_scene *scene, svs_id id);
+uint32_t svs__find_object(svs_scene *scene, svs_id id);
 
 /// The same, but it tries the object `likely` first. A level registers its objects in the same
 /// order on each visit, and every column has them in that order, so the index is seldom needed.
-static inline uint32_t svs__guess_object(const svs_scene *scene, svs_id id, uint32_t likely) {
+static inline uint32_t svs__guess_object(svs_scene *scene, svs_id id, uint32_t likely) {
     if (likely > scene->objects.count) return svs__find_object(scene, id);
     const scene_object *object = svs__object(scene, likely);
     return object->id == id && object->fate != FATE_UNUSED ? likely : svs__find_object(scene, id);

@@ -27,26 +27,40 @@ static const scene_binder *binder_of(const svs_scene *scene, const scene_link *l
     return link->binder ? &column_of(scene, link)->binders.items[link->binder - 1] : nullptr;
 }
 
-static svs_read_options copy_options(const svs_scene *scene, bool replace) {
-    return (svs_read_options){.allocator = &scene->allocator,
-                              .limits = *svs__slot_limits(scene->world->slot),
-                              .replace = replace};
+static svs_status copy_state(const svs_scene *scene, const flat_copy *plan, svs_value from,
+                             svs_value to, bool replace, svs_error *error) {
+    if (plan) {
+        const bool copied = svs__flat_copy(plan, from.data, to.data, &scene->allocator, replace);
+        return copied ? SVS_OK : svs__no_memory(error);
+    }
+    const svs_read_options options = {.allocator = &scene->allocator,
+                                      .limits = *svs__slot_limits(scene->world->slot),
+                                      .replace = replace};
+    return svs_copy(from, to, &options, error);
 }
 
 // ---- Into a row ---------------------------------------------------------------------------------
 
-// The copy checks the value, so that no row ever holds what would make every later save fail.
-static svs_status write_deep_state(svs_scene *scene, uint32_t number, svs_value state,
-                                   svs_error *error) {
+// Either copy checks the value, so that no row ever holds what would make every later save fail.
+static svs_status write_state(svs_scene *scene, uint32_t number, svs_value state,
+                              svs_error *error) {
     scene_link *link = svs__link(scene, number);
     scene_column *column = column_of(scene, link);
+    const scene_binder *binder = binder_of(scene, link);
+    const flat_copy *plan =
+        binder && binder->is_flat && state.type == binder->type ? &binder->plan : nullptr;
     const bool is_new = !link->row;
-    if (!is_new && svs_equal(state, svs__row_state(column, link->row))) return SVS_OK;
+    if (!is_new) {
+        const svs_value old = svs__row_state(column, link->row);
+        if (plan ? svs__flat_same(plan, state.data, old.data) : svs_equal(state, old))
+            return SVS_OK;
+    }
+    if (plan && !svs__flat_valid(plan, state.data)) plan = nullptr; // The general copy says why.
     if (is_new && !svs__add_row(scene, number)) return svs__no_memory(error);
 
     scene_row *row = svs__row(column, link->row);
-    const svs_read_options options = copy_options(scene, row->on_heap);
-    const svs_status status = svs_copy(state, svs__row_state(column, link->row), &options, error);
+    const svs_status status =
+        copy_state(scene, plan, state, svs__row_state(column, link->row), row->on_heap, error);
     if (status == SVS_OK) {
         row->on_heap = column->owns_memory;
         column->changed = true;
@@ -54,26 +68,6 @@ static svs_status write_deep_state(svs_scene *scene, uint32_t number, svs_value 
         svs__drop_row(scene, link);
     }
     return status;
-}
-
-static svs_status write_state(svs_scene *scene, uint32_t number, svs_value state,
-                              svs_error *error) {
-    const scene_link *link = svs__link(scene, number);
-    const scene_binder *binder = binder_of(scene, link);
-    if (!binder || !binder->is_flat || state.type != binder->type) {
-        return write_deep_state(scene, number, state, error);
-    }
-    scene_column *column = column_of(scene, link);
-    const flat_copy *plan = &binder->plan;
-    if (link->row && svs__flat_same(plan, state.data, svs__row_state(column, link->row).data)) {
-        return SVS_OK;
-    }
-    // The general copy says what is wrong.
-    if (!svs__flat_valid(plan, state.data)) return write_deep_state(scene, number, state, error);
-    if (!link->row && !svs__add_row(scene, number)) return svs__no_memory(error);
-    svs__flat_copy(plan, state.data, svs__row_state(column, link->row).data);
-    column->changed = true;
-    return SVS_OK;
 }
 
 svs_status svs__write_state(svs_scene *scene, uint32_t link, svs_value state, svs_error *error) {
@@ -128,13 +122,9 @@ svs_status svs__snapshot_link(svs_scene *scene, uint32_t number, svs_error *erro
 static svs_status restore_struct(const svs_scene *scene, scene_link *link, svs_error *error) {
     const scene_binder *binder = binder_of(scene, link);
     const svs_value state = svs__row_state(column_of(scene, link), link->row);
-    if (binder->is_flat) {
-        svs__flat_copy(&binder->plan, state.data, link->data);
-        return SVS_OK;
-    }
-    const svs_value live = {binder->type, link->data, 0};
-    const svs_read_options options = copy_options(scene, binder->replace || link->restored);
-    TRY(svs_copy(state, live, &options, error));
+    TRY(copy_state(scene, binder->is_flat ? &binder->plan : nullptr, state,
+                   (svs_value){binder->type, link->data, 0}, binder->replace || link->restored,
+                   error));
     link->restored = true;
     return SVS_OK;
 }
