@@ -211,6 +211,11 @@ SVS_API const char *svs_kind_name(svs_kind kind);
 /// a type does this itself.
 SVS_CHECKED_API svs_status svs_type_check(const svs_type *type, svs_error *error);
 
+/// Replaces the contents of `bytes` with the type as a file stores it. Types that mean the same
+/// give the same bytes, whatever their layout, so these can be the key of a cache.
+SVS_CHECKED_API svs_status svs_type_to_bytes(const svs_type *type, svs_buffer *bytes,
+                                             svs_error *error);
+
 // ---- Types made at run time ---------------------------------------------------------------------
 
 /// Owns types that were made at run time. Destroy it after the last use of any of them.

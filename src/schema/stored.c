@@ -89,6 +89,13 @@ svs_status svs__write_type(byte_writer *writer, const svs_type *type, svs_error 
     return writer->failed ? svs__no_memory(error) : status;
 }
 
+svs_status svs_type_to_bytes(const svs_type *type, svs_buffer *bytes, svs_error *error) {
+    byte_writer writer = svs__writer(bytes);
+    TRY(svs__type_check(type, &bytes->allocator, error));
+    TRY(svs__write_type(&writer, type, error));
+    return svs__writer_finish(&writer, error);
+}
+
 svs_status svs__fingerprint(const svs_type *type, const svs_allocator *allocator,
                             uint64_t *fingerprint, svs_error *error) {
     TRY(svs__type_check(type, allocator, error));
@@ -99,8 +106,7 @@ svs_status svs__fingerprint(const svs_type *type, const svs_allocator *allocator
         return SVS_OK;
     }
     svs_buffer bytes = {.allocator = svs__allocator_or_default(allocator)};
-    byte_writer writer = svs__writer(&bytes);
-    const svs_status status = svs__write_type(&writer, type, error);
+    const svs_status status = svs_type_to_bytes(type, &bytes, error);
     if (status == SVS_OK) {
         *fingerprint = svs__hash(bytes.data, bytes.size, 0);
         svs__remember(type, CACHED_FINGERPRINT, *fingerprint);
