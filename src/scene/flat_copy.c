@@ -9,7 +9,7 @@
 // ---- Planning -----------------------------------------------------------------------------------
 
 static bool add_run(flat_parts *parts, size_t offset, size_t size) {
-    const auto last = &parts->runs[parts->run_count ? parts->run_count - 1 : 0];
+    auto last = &parts->runs[parts->run_count ? parts->run_count - 1 : 0];
     if (parts->run_count && last->offset + last->size == offset) {
         last->size += size;
         return true;
