@@ -80,7 +80,7 @@ typedef struct svs_table_options {
     bool constants;      ///< Each row is a name and a value; they become the columns of one row.
     bool text;           ///< Every cell stays text as written, with no id, types or checks.
     bool subset;         ///< Columns that `type` has no field for are left out, instead of a fault.
-    /// Gives the table even if it has faults, for an editor to show. Faulty cells read as empty.
+    /// Gives the table even if it has faults, for an editor to show. Faulty cells read as zero.
     bool keep_faulty;
 
     const svs_column_rule *columns;

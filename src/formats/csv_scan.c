@@ -2,6 +2,7 @@
 // a running XOR of the quotes' mask tells which bytes are inside quotes. Only strict CSV passes;
 // the scan stops at anything else, and csv_rows.c reads those rows one by one.
 #include "formats/csv_reader.h"
+#include "value/text.h"
 
 #ifdef CSV_AVX2
 #include <immintrin.h>
@@ -188,21 +189,6 @@ csv_scan svs__csv_scan(const csv_reader *reader, size_t size, uint32_t *bounds) 
     return scan_portable(reader, size, bounds);
 }
 
-/// 0 if it is invalid, cut off or zero.
-static size_t character_size(const uint8_t *text, size_t left) {
-    const uint8_t lead = text[0];
-    if (lead < 0x80) return lead != 0;
-    const size_t size = lead < 0xE0 ? 2 : 3 + (size_t)(lead >= 0xF0);
-    if (lead < 0xC2 || lead > 0xF4 || size > left) return 0;
-    uint32_t code = lead & (0x7FU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((text[i] & 0xC0) != 0x80) return 0;
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    return code >= least[size] && code <= 0x10FFFF && code >> 11 != 0xD800 >> 11 ? size : 0;
-}
-
 size_t svs__csv_valid_prefix(const char *text, size_t size, [[maybe_unused]] bool portable) {
     size_t (*skip)(const char *, size_t) = ascii_prefix_portable;
 #ifdef CSV_AVX2
@@ -212,7 +198,7 @@ size_t svs__csv_valid_prefix(const char *text, size_t size, [[maybe_unused]] boo
     while (at < size) {
         at += skip(text + at, size - at);
         for (const size_t stop = svs__min(size, at + 32); at < stop;) {
-            const size_t step = character_size((const uint8_t *)text + at, size - at);
+            const size_t step = text[at] ? svs__utf8_character(text + at, size - at) : 0;
             if (!step) return at;
             at += step;
         }
