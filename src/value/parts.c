@@ -1,6 +1,7 @@
 #include "value/parts.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "value/any.h"
@@ -80,10 +81,44 @@ static bool keys_ascend(const sequence *s, const svs_field *field) {
     return true;
 }
 
+// Distinct hashes prove the keys distinct. Four bytes a key, fetched ahead in batches, stay in the
+// cache where a table of the keys themselves would miss it for each one.
+static bool key_hashes_differ(const sequence *s, const svs_field *field, uint32_t *seen,
+                              size_t capacity) {
+    enum { BATCH = 32 };
+    bool differ = true;
+    for (size_t first = 0; differ && first < s->count; first += BATCH) {
+        const size_t count = svs__min(BATCH, s->count - first);
+        uint64_t hashes[BATCH];
+        for (size_t i = 0; differ && i < count; i++) {
+            svs_span bytes = {};
+            const svs_value key = svs__field(svs__element(s, first + i), field);
+            differ = key_bytes(key, &bytes, nullptr) == SVS_OK;
+            hashes[i] = svs__hash(bytes.data, bytes.size, (uintptr_t)seen);
+            __builtin_prefetch(&seen[hashes[i] & (capacity - 1)], 1);
+        }
+        for (size_t i = 0; differ && i < count; i++) {
+            const uint32_t tag = (uint32_t)(hashes[i] >> 32) | 1;
+            size_t at = (size_t)hashes[i] & (capacity - 1);
+            while (seen[at] && seen[at] != tag) at = (at + 1) & (capacity - 1);
+            differ = !seen[at];
+            seen[at] = tag;
+        }
+    }
+    return differ;
+}
+
 svs_status svs__check_keys(const sequence *s, const svs_allocator *scratch, svs_error *error) {
     if (s->container.type->kind != SVS_MAP || s->count < 2) return SVS_OK;
     const svs_field *field = svs__key_field(s->container.type);
     if (keys_ascend(s, field)) return SVS_OK;
+    size_t capacity = 16;
+    while (capacity / 2 < s->count && capacity <= SIZE_MAX / 2) capacity *= 2;
+    uint32_t *tags = svs__allocate_zeroed(scratch, capacity, sizeof *tags);
+    if (!tags) return svs__no_memory(error);
+    const bool differ = key_hashes_differ(s, field, tags, capacity);
+    svs__release(scratch, tags);
+    if (differ) return SVS_OK;
     hash_map seen = {.allocator = scratch};
     const svs_status status = find_repeated_key(s, field, &seen, error);
     svs__map_free(&seen);
