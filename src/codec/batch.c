@@ -15,6 +15,7 @@ void svs__start_walk(batch_walker *w, const svs_allocator *allocator, load_budge
     w->budget = budget;
     w->frames_left = (UINT64_C(3) * budget->limits.depth) + DEEPEST_TYPE;
     w->culprit = 0;
+    w->rows_ahead = w->elements_ahead = (expected_memory){};
     w->first_page = (scratch_page){.end = w->first_bytes + sizeof w->first_bytes};
     w->scratch = (scratch_mark){&w->first_page, w->first_bytes};
     memset(w->member_guesses, 0, sizeof w->member_guesses);

@@ -83,6 +83,11 @@ typedef struct scratch_mark {
     char *top;
 } scratch_mark;
 
+/// Memory that the next block of rows is likely to need.
+typedef struct expected_memory {
+    uintptr_t next, end;
+} expected_memory;
+
 typedef struct batch_walker {
     const svs_allocator *allocator;
     svs_error *error;
@@ -91,6 +96,7 @@ typedef struct batch_walker {
     /// After a failure, the row at fault in the batch that is being left. Until then it is 0.
     size_t culprit;
     scratch_mark scratch;
+    expected_memory rows_ahead, elements_ahead;
     column_values low, high; ///< For steps that call no others.
     text_column texts;       ///< Likewise.
     uint16_t member_guesses[256];
@@ -103,6 +109,26 @@ void svs__start_walk(batch_walker *w, const svs_allocator *allocator, load_budge
 void svs__end_walk(batch_walker *w);
 /// Aligned to 8 bytes. Null if out of memory.
 [[nodiscard]] void *svs__scratch(batch_walker *w, size_t size);
+
+static inline void svs__expect_next_rows(batch_walker *w, const batch *b) {
+    const uintptr_t size = b->count * b->stride;
+    w->rows_ahead = (expected_memory){(uintptr_t)b->base + size, (uintptr_t)b->base + (2 * size)};
+}
+
+static inline void svs__fetch_some(expected_memory *memory, size_t size) {
+    const uintptr_t end = svs__min(memory->end, memory->next + size);
+    uintptr_t next = memory->next;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the end of the rows.
+    for (; next < end; next += 64) __builtin_prefetch((const void *)next, 0, 2);
+    memory->next = next;
+}
+
+/// The first column of a block would wait for memory, and the others would leave it idle. So each
+/// step fetches a share of the next block, in proportion to its `effort`.
+static inline void svs__fetch_ahead(batch_walker *w, size_t effort) {
+    svs__fetch_some(&w->rows_ahead, effort * 1024);
+    svs__fetch_some(&w->elements_ahead, effort * 1024);
+}
 
 /// Bounds the call stack. limits.depth counts sequences; this allows for what lies between them.
 /// Pair each success with `w->frames_left++`.

@@ -55,8 +55,7 @@ static svs_status write_bytes(svs_value value, const svs_bytes_options *options,
         return svs_fail(error, SVS_MISUSE, "compression is %d, but must be from 0 to %d",
                         (int)options->compression, BEST_COMPRESSION);
     }
-    if (!value.type) return svs_fail(error, SVS_MISUSE, "the value has no type");
-    TRY(svs__type_check(value.type, &out->allocator, error));
+    TRY(svs__check_value(value, &out->allocator, error));
     svs__write(writer, bytes_mark, sizeof bytes_mark);
     svs__write_byte(writer, BYTES_PLAIN);
     svs__write32(writer, 0);
@@ -142,7 +141,7 @@ static svs_status open_bytes(svs_span bytes, opened_bytes *opened) {
 static svs_status fill_from_bytes(opened_bytes *opened, svs_value out,
                                   const svs_read_options *options) {
     filling *f = &opened->f;
-    if (!out.type) return svs_fail(f->error, SVS_MISUSE, "the value has no type");
+    TRY(svs__check_value(out, f->scratch, f->error));
     uint64_t fingerprint;
     TRY(svs__fingerprint(out.type, f->scratch, &fingerprint, f->error));
     stored_value stored = {.chunks = &opened->chunk, .chunk_count = 1};

@@ -67,8 +67,8 @@ typedef enum chunk_kind : uint8_t {
 // ---- Decoding -----------------------------------------------------------------------------------
 
 typedef struct stored_value {
-    /// The type that it was written with. Pass null if that has the fingerprint of the type being
-    /// filled: then the stored type need not even be read.
+    /// The type that it was written with, as svs__read_type gives it. Pass null if that has the
+    /// fingerprint of the type being filled: then the stored type need not even be read.
     const svs_type *type;
     const svs_span *chunks;
     size_t chunk_count;

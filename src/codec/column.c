@@ -11,7 +11,7 @@ enum : uint8_t {
 };
 
 /// Packing wider values would save too little to be worth its time.
-enum { WIDEST_PACKED = 28 };
+enum { WIDEST_PACKED = 24 };
 
 static unsigned bits_between(int32_t least, int32_t most) {
     const uint32_t range = (uint32_t)most - (uint32_t)least;
@@ -34,6 +34,20 @@ static void write_packed(byte_writer *writer, const uint32_t *values, size_t cou
     if (!room) return;
     svs__pack(room, values, count, frame);
     writer->buffer->size += size;
+}
+
+static void write_raw(byte_writer *writer, const uint32_t *values, size_t count) {
+    svs__write_byte(writer, COLUMN_RAW);
+    svs__write(writer, values, 4 * count);
+}
+
+/// Whether the first few values already rule out every other form, or nearly.
+static bool looks_like_noise(const uint32_t *values) {
+    enum { SAMPLE = 17 };
+    const column_survey s = svs__survey(values, SAMPLE);
+    return s.changes == SAMPLE - 1 && (s.varying_bits & 1) &&
+           bits_between(s.least, s.most) > WIDEST_PACKED &&
+           bits_between(s.least_step, s.most_step) > WIDEST_PACKED;
 }
 
 static void write_steps(byte_writer *writer, const uint32_t *values, size_t count,
@@ -73,6 +87,11 @@ static void write_numbers(byte_writer *writer, const uint32_t *values, size_t co
         write_column_number(writer, values[0]);
         return;
     }
+    // Most columns of floats can be told to be too wide at a glance.
+    if (count == BLOCK_ROWS && looks_like_noise(values)) {
+        write_raw(writer, values, count);
+        return;
+    }
     const column_survey s = svs__survey(values, count);
     const unsigned shift = s.varying_bits ? (unsigned)__builtin_ctz(s.varying_bits) : 0;
     const unsigned width = bits_between(s.least, s.most) - shift;
@@ -86,8 +105,7 @@ static void write_numbers(byte_writer *writer, const uint32_t *values, size_t co
     } else if (step_cost < framed_cost && step_width <= WIDEST_PACKED) {
         write_steps(writer, values, count, (column_frame){(uint32_t)s.least_step, 0, step_width});
     } else if (width > WIDEST_PACKED) {
-        svs__write_byte(writer, COLUMN_RAW);
-        svs__write(writer, values, 4 * count);
+        write_raw(writer, values, count);
     } else {
         svs__write_byte(writer, (uint8_t)((shift ? COLUMN_SHIFTED : COLUMN_FRAMED) | width));
         if (shift) svs__write_byte(writer, (uint8_t)shift);
@@ -95,8 +113,21 @@ static void write_numbers(byte_writer *writer, const uint32_t *values, size_t co
     }
 }
 
+/// The processor does not foresee bytes that come a column at a time, between other work.
+static void fetch_later_bytes(const void *from, size_t size) {
+    enum { DISTANCE = 4096 };
+    for (size_t i = 0; i < size; i += 64) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the end of the bytes.
+        __builtin_prefetch((const void *)((uintptr_t)from + DISTANCE + i));
+    }
+}
+
 void svs__write_column(byte_writer *writer, const uint32_t *values, size_t count) {
+    const svs_buffer *buffer = writer->buffer;
+    const size_t start = buffer->size;
     write_numbers(writer, values, count, true);
+    if (count == BLOCK_ROWS && buffer->data)
+        fetch_later_bytes(buffer->data + start, buffer->size - start);
 }
 
 static bool read_packed(byte_reader *reader, uint32_t *values, size_t count, uint8_t form) {
@@ -149,5 +180,8 @@ static bool read_numbers(byte_reader *reader, uint32_t *values, size_t count, bo
 }
 
 bool svs__read_column(byte_reader *reader, uint32_t *values, size_t count) {
-    return read_numbers(reader, values, count, true);
+    const uint8_t *start = reader->next;
+    const bool read = read_numbers(reader, values, count, true);
+    if (count == BLOCK_ROWS) fetch_later_bytes(start, (size_t)(reader->next - start));
+    return read;
 }

@@ -11,11 +11,14 @@ enum {
 
 typedef uint32_t column_values[BLOCK_ROWS + BLOCK_SLACK];
 
+/// `values` has BLOCK_SLACK to spare, for both of these.
 void svs__write_column(byte_writer *writer, const uint32_t *values, size_t count);
-/// `values` has BLOCK_SLACK to spare. False if the bytes are bad.
+/// False if the bytes are bad.
 [[nodiscard]] bool svs__read_column(byte_reader *reader, uint32_t *values, size_t count);
 
 // ---- Bit-packing --------------------------------------------------------------------------------
+
+enum { PACK_LANES = 8, FEWEST_IN_LANES = 48 };
 
 /// A value is stored as `(value - base) >> shift`, in `width` bits.
 typedef struct column_frame {
@@ -32,7 +35,9 @@ typedef struct column_survey {
 } column_survey;
 
 static inline size_t svs__packed_size(size_t count, unsigned width) {
-    return ((count * width) + 7) / 8;
+    if (count < FEWEST_IN_LANES) return ((count * width) + 7) / 8;
+    const size_t lane_bits = (count + PACK_LANES - 1) / PACK_LANES * width;
+    return (lane_bits + 31) / 32 * 4 * PACK_LANES;
 }
 
 /// Needs two values or more.

@@ -25,6 +25,10 @@ typedef struct stream_replay {
     uint64_t *supplied;
     uint64_t base_size;
     size_t shifts;
+    bool dirty; ///< See spans.dirty.
+    uint32_t zeroed;
+    tracked_stream *tracked; ///< Null unless the tracker is being filled.
+    size_t hashed;
 } stream_replay;
 
 static bool add_run(const stream_replay *r, row_runs *runs, row_run run) {
@@ -131,6 +135,23 @@ static svs_status decode_rows(stream_replay *r, const batch *rows) {
     return svs__blame_row(&r->d->walker, rows, svs__decode_batch(r->d, r->element, rows));
 }
 
+/// Reads rows of the base that go side by side.
+static svs_status decode_range(stream_replay *r, uint32_t first, uint32_t count) {
+    batch_walker *w = &r->d->walker;
+    const batch rows = svs__row_range(&r->rows, first, count, 0);
+    svs__expect_next_rows(w, &rows);
+    if (r->dirty) {
+        memset(rows.base, 0, count * rows.stride);
+        r->zeroed = first + count;
+    }
+    TRY(decode_rows(r, &rows));
+    if (!r->tracked || r->supplied) return SVS_OK;
+    // Nothing newer can change these rows, so hash them while they are in the cache.
+    const size_t hashed = r->hashed;
+    r->hashed = (first + count) / r->tracked->unit;
+    return svs__hash_units(w, &r->rows, r->tracked, hashed, r->hashed);
+}
+
 static svs_status read_literal_rows(stream_replay *r, bool is_base) {
     batch_walker *w = &r->d->walker;
     uint32_t *chosen = svs__scratch(w, BLOCK_ROWS * sizeof *chosen);
@@ -143,13 +164,16 @@ static svs_status read_literal_rows(stream_replay *r, bool is_base) {
             const bool last = taken == run.count && i + 1 == r->literals.count;
             const bool whole = count == 0 && (taken == BLOCK_ROWS || (last && !r->supplied));
             if (whole && is_base && run.to != NO_ROW && none_supplied(r, run.to)) {
-                const batch rows = svs__row_range(&r->rows, run.to, taken, 0);
-                TRY(decode_rows(r, &rows));
+                TRY(decode_range(r, run.to, taken));
             } else {
                 claim_rows(r, chosen + count, (row_run){.to = run.to, .count = taken}, is_base);
                 count += taken;
             }
             if (count == BLOCK_ROWS || (count && last)) {
+                if (is_base && run.to != NO_ROW) {
+                    const batch nearby = svs__row_range(&r->rows, run.to, count, 0);
+                    svs__expect_next_rows(w, &nearby);
+                }
                 const batch rows = svs__row_choice(&r->rows, chosen, count, 0, at);
                 TRY(decode_rows(r, &rows));
                 count = 0;
@@ -181,7 +205,7 @@ static svs_status read_version(stream_replay *r, uint64_t *before) {
         return svs__no_memory(w->error);
     }
     const scratch_mark mark = w->scratch;
-    d->dictionary->count = 0;
+    d->dictionary->texts.count = 0;
     TRY(r->element ? read_literal_rows(r, !*before) : read_literal_bytes(r));
     w->scratch = mark;
     const row_runs used = r->wanted;
@@ -230,7 +254,7 @@ static svs_status replay_stream(stream_replay *r) {
     *d->reader = newest;
     d->dictionary = spine_dictionary;
     d->walker.culprit = 0; // The stream is the only value of its batch.
-    svs__release(allocator, dictionary.items);
+    svs__release(allocator, dictionary.texts.items);
     svs__release(allocator, r->wanted.items);
     svs__release(allocator, r->wanted_before.items);
     svs__release(allocator, r->literals.items);
@@ -238,21 +262,24 @@ static svs_status replay_stream(stream_replay *r) {
     return status;
 }
 
-/// Leaves the tracker as encoding this stream, whose body starts at `offset`, did.
-static svs_status track_stream(const stream_replay *r, uint64_t path, size_t offset) {
+/// Adds the stream, whose body starts at `offset`, to the tracker as encoding it did.
+static svs_status start_tracking(stream_replay *r, uint64_t path, size_t offset) {
     chunk_decoder *d = r->d;
     chain_tracker *tracker = d->tracker;
     if (!tracker) return SVS_OK;
     svs__hash_spine(&d->spine, d->stored->chunks[d->stored->chunk_count - 1].data, offset);
+    r->tracked = svs__track_stream(tracker, path, offset);
+    const bool started = r->tracked && svs__start_hashes(tracker->allocator, &r->rows, r->tracked);
+    return started ? SVS_OK : svs__no_memory(d->f->error);
+}
+
+static svs_status end_tracking(const stream_replay *r) {
+    chunk_decoder *d = r->d;
+    if (!r->tracked) return SVS_OK;
     d->spine.from = newest_offset(d);
-    const tracked_stream added = {.path = path, .offset = offset, .full_size = r->base_size};
-    if (!LIST_PUSH(tracker->allocator, &tracker->streams, added))
-        return svs__no_memory(d->f->error);
-    tracked_stream *stream = &tracker->streams.items[tracker->streams.count - 1];
-    if (!svs__start_hashes(tracker->allocator, &r->rows, stream))
-        return svs__no_memory(d->f->error);
+    r->tracked->full_size = r->base_size;
     const svs_status status =
-        svs__hash_units(&d->walker, &r->rows, stream, 0, svs__unit_count(stream));
+        svs__hash_units(&d->walker, &r->rows, r->tracked, r->hashed, svs__unit_count(r->tracked));
     d->walker.culprit = 0;
     return status;
 }
@@ -261,11 +288,15 @@ svs_status svs__decode_row_stream(chunk_decoder *d, const svs_type *stored, span
     stream_replay r = {.d = d,
                        .element = svs__concrete(stored->element),
                        .rows = svs__span_sequence(s, 0),
-                       .count = s->counts[0]};
+                       .count = s->counts[0],
+                       .dirty = s->dirty};
     r.rows.container.type = s->parents->type;
-    const size_t offset = newest_offset(d) - (left - d->reader->left);
-    TRY(replay_stream(&r));
-    return track_stream(&r, s->parents->path, offset);
+    svs_status status =
+        start_tracking(&r, s->parents->path, newest_offset(d) - (left - d->reader->left));
+    if (status == SVS_OK) status = replay_stream(&r);
+    if (status == SVS_OK) return end_tracking(&r);
+    if (r.dirty) svs__keep_clean_elements(s, r.zeroed);
+    return status;
 }
 
 svs_status svs__decode_text_stream(chunk_decoder *d, const batch *b) {
@@ -288,7 +319,8 @@ svs_status svs__decode_text_stream(chunk_decoder *d, const batch *b) {
     if (status == SVS_OK && blank.data) {
         r.rows = svs__text_rows(text);
         status = svs__write_text(blank, text, d->f->allocator, w->budget, w->error);
-        if (status == SVS_OK) status = track_stream(&r, b->path, offset);
+        if (status == SVS_OK) status = start_tracking(&r, b->path, offset);
+        if (status == SVS_OK) status = end_tracking(&r);
     }
     svs__release(w->allocator, joined);
     return status;
@@ -347,6 +379,6 @@ svs_status svs__decode(filling *f, svs_value blank, void *stored) {
     svs__end_walk(&d.walker);
     svs__free_plans(&d);
     svs_arena_destroy(d.temporaries);
-    svs__release(f->scratch, dictionary.items);
+    svs__release(f->scratch, dictionary.texts.items);
     return status;
 }

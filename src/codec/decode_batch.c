@@ -28,6 +28,7 @@ static bool column_fits(const uint32_t *values, size_t count, svs_kind kind, siz
 
 static svs_status decode_numbers(chunk_decoder *d, const svs_type *stored, const batch *b) {
     batch_walker *w = &d->walker;
+    if (b->count == BLOCK_ROWS) svs__fetch_ahead(w, 1);
     if (!svs__read_column(d->reader, w->low, b->count) ||
         (stored->size == 8 && !svs__read_column(d->reader, w->high, b->count)) ||
         (stored->size < 4 &&
@@ -193,7 +194,25 @@ static svs_status decode_elements(chunk_decoder *d, const svs_type *stored, span
     return SVS_OK;
 }
 
+/// What decode_sequences does, more quickly, for vectors and the like.
+static svs_status decode_short_arrays(chunk_decoder *d, const svs_type *stored, const batch *b) {
+    batch_walker *w = &d->walker;
+    size_t wanted = b->count;
+    for (size_t i = 0; i < (b->at ? b->count : 0); i++) wanted -= !b->at[i];
+    TRY(svs__charge_elements(w->budget, wanted * stored->limit, 0, w->error));
+    for (size_t i = 0; i < stored->limit; i++) {
+        const batch part = svs__array_part(b, i);
+        const svs_status status = svs__decode_batch(d, svs__concrete(stored->element), &part);
+        if (status != SVS_OK) return svs__in_element(status, i, w->error);
+    }
+    return SVS_OK;
+}
+
 static svs_status decode_sequences(chunk_decoder *d, const svs_type *stored, const batch *b) {
+    if (svs__is_unrolled(stored) && b->type->kind == SVS_ARRAY && b->type->limit == stored->limit &&
+        b->type->layout == SVS_INLINE) {
+        return decode_short_arrays(d, stored, b);
+    }
     batch_walker *w = &d->walker;
     spans s;
     TRY(svs__start_spans(w, b, &s));
@@ -204,8 +223,10 @@ static svs_status decode_sequences(chunk_decoder *d, const svs_type *stored, con
     // Each batch of elements takes at least a byte.
     const uint64_t bytes = d->reader->left + (form == FORM_STREAM ? d->older_bytes_left : 0);
     if (s.total > bytes * BLOCK_ROWS) return svs__bad_chunk(w->error);
-    const bool nests = s.total > 0;
+    const bool nests = s.total > 0 && stored->kind != SVS_ARRAY;
     if (nests) TRY(svs__enter(w->budget, w->error));
+    // A stream with no older version fills its rows in order.
+    s.dirty = form == FORM_STREAM && b->type->count_size && d->reader->left && !*d->reader->next;
     svs_status status = svs__write_spans(w, d->f, &s);
     if (status == SVS_OK) {
         status = form == FORM_STREAM ? svs__decode_row_stream(d, stored, &s, left - 1)

@@ -65,6 +65,7 @@ static svs_status write_every_row(chunk_encoder *e, const sequence *rows, uint64
                 reserve_for_rest(e, chunk_size(e) - start, rows->count - first);
             }
             const batch b = svs__row_range(rows, first, count, path);
+            svs__expect_next_rows(&e->walker, &b);
             TRY(encode_rows(e, &b));
         }
         if (!unhashed) continue;
@@ -175,11 +176,8 @@ static svs_status try_edits(chunk_encoder *e, const sequence *rows, const tracke
 static svs_status write_tracked_stream(chunk_encoder *e, svs_value value, const sequence *rows,
                                        uint64_t path, size_t offset) {
     const svs_allocator *allocator = e->after.allocator;
-    if (!LIST_PUSH(allocator, &e->after.streams,
-                   (tracked_stream){.path = path, .offset = offset})) {
-        return svs__no_memory(e->walker.error);
-    }
-    tracked_stream *stream = &e->after.streams.items[e->after.streams.count - 1];
+    tracked_stream *stream = svs__track_stream(&e->after, path, offset);
+    if (!stream) return svs__no_memory(e->walker.error);
     tracked_stream *old = stream_before(e, path);
     if (old && e->hashes_known && old->count == rows->count) {
         *stream = *old;
@@ -322,10 +320,10 @@ svs_status svs__encode(svs_value value, const encode_options *options, byte_writ
     e.before = options->tracker;
     e.after = (chain_tracker){.allocator = e.before ? e.before->allocator : nullptr};
     e.hashes_known = false;
-    svs_status status =
-        value.type && value.data
-            ? svs__fingerprint(value.type, options->scratch, &e.after.fingerprint, error)
-            : svs_fail(error, SVS_MISUSE, "the value has no type or no memory");
+    svs_status status = svs__check_value(value, options->scratch, error);
+    if (status == SVS_OK && e.before) {
+        status = svs__fingerprint(value.type, options->scratch, &e.after.fingerprint, error);
+    }
     if (status == SVS_OK && e.before) {
         status = write_tracked_chunk(&e, value, kind, error);
     } else if (status == SVS_OK) {

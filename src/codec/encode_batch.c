@@ -25,6 +25,7 @@ svs_status svs__check_saved_keys(chunk_encoder *e, const sequence *s) {
 static svs_status encode_numbers(chunk_encoder *e, const batch *b) {
     batch_walker *w = &e->walker;
     const svs_type *type = b->type;
+    if (b->count == BLOCK_ROWS) svs__fetch_ahead(w, 1);
     svs__gather(b, 0, type->size, svs__is_signed(svs__number_kind(type)), w->low, w->high);
     if (type->kind == SVS_BOOL) {
         for (size_t i = 0, count = b->count; i < count; i++) w->low[i] = w->low[i] != 0;
@@ -165,11 +166,25 @@ static svs_status encode_spans(chunk_encoder *e, spans *s) {
     return form < 0 ? encode_one_by_one(e, s) : encode_elements(e, s);
 }
 
+/// What encode_sequences does, more quickly, for vectors and the like.
+static svs_status encode_short_arrays(chunk_encoder *e, const batch *b) {
+    batch_walker *w = &e->walker;
+    TRY(svs__charge_elements(w->budget, b->count * b->type->limit, 0, w->error));
+    for (size_t i = 0; i < b->type->limit; i++) {
+        const batch part = svs__array_part(b, i);
+        const svs_status status = svs__encode_batch(e, &part);
+        if (status != SVS_OK) return svs__in_element(status, i, w->error);
+    }
+    return SVS_OK;
+}
+
 static svs_status encode_sequences(chunk_encoder *e, const batch *b) {
+    if (svs__is_unrolled(b->type) && b->type->layout == SVS_INLINE)
+        return encode_short_arrays(e, b);
     batch_walker *w = &e->walker;
     spans s;
     svs_status status = svs__read_spans(w, b, &s);
-    const bool nests = s.total > 0;
+    const bool nests = s.total > 0 && b->type->kind != SVS_ARRAY;
     if (status == SVS_OK && nests) status = svs__enter(w->budget, w->error);
     if (status == SVS_OK) {
         status = encode_spans(e, &s);

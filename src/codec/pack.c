@@ -1,28 +1,10 @@
-// The inner loops of columns. Each is written once, in portable vector code, and on x86-64 is
-// compiled a second time for AVX2.
+// The inner loops of columns.
 #include "codec/column.h"
-
-enum { PACK_LANES = 8, PACK_ROUNDS = BLOCK_ROWS / PACK_LANES };
+#include "codec/dispatch.h"
 
 typedef uint32_t pack_lanes __attribute__((vector_size(4 * PACK_LANES)));
 
-#ifdef __x86_64__
-#define DISPATCHED(name, parameters, arguments)                                                    \
-    [[gnu::target("avx2")]] static void name##_avx2 parameters { name arguments; }                 \
-    static void name##_fastest parameters {                                                        \
-        if (__builtin_cpu_supports("avx2")) {                                                      \
-            name##_avx2 arguments;                                                                 \
-        } else {                                                                                   \
-            name arguments;                                                                        \
-        }                                                                                          \
-    }
-#else
-#define DISPATCHED(name, parameters, arguments)                                                    \
-    static void name##_fastest parameters { name arguments; }
-#endif
-
-[[gnu::always_inline]] static inline void survey_values(const uint32_t *values, size_t count,
-                                                        column_survey *out) {
+HOT_LOOP void survey_values(const uint32_t *values, size_t count, column_survey *out) {
     column_survey s = {(int32_t)values[0], (int32_t)values[0], INT32_MAX, INT32_MIN, 0, 0};
     for (size_t i = 1; i < count; i++) {
         const int32_t value = (int32_t)values[i];
@@ -45,15 +27,18 @@ column_survey svs__survey(const uint32_t *values, size_t count) {
     return survey;
 }
 
-// A full block is eight interleaved bit streams, so that a vector packs eight values at once.
-[[gnu::always_inline]] static inline void pack_block(uint8_t *out, const uint32_t *values,
-                                                     column_frame frame) {
+// A long column is eight interleaved bit streams, so that a vector packs eight values at once.
+HOT_LOOP void pack_in_lanes(uint8_t *out, const uint32_t *values, size_t count,
+                            column_frame frame) {
+    const pack_lanes numbers = {0, 1, 2, 3, 4, 5, 6, 7};
+    const pack_lanes shift = (pack_lanes){} + frame.shift;
     pack_lanes word = {};
     unsigned used = 0;
-    for (size_t round = 0; round < PACK_ROUNDS; round++) {
+    for (size_t i = 0; i < count; i += PACK_LANES) {
         pack_lanes next;
-        memcpy(&next, values + (round * PACK_LANES), sizeof next);
-        next = (next - frame.base) >> frame.shift;
+        memcpy(&next, values + i, sizeof next);
+        next = (next - frame.base) >> shift;
+        if (count - i < PACK_LANES) next &= (pack_lanes)(numbers < (uint32_t)(count - i));
         word |= next << used;
         used += frame.width;
         if (used < 32) continue;
@@ -62,28 +47,35 @@ column_survey svs__survey(const uint32_t *values, size_t count) {
         used -= 32;
         word = next >> (frame.width - used);
     }
+    if (used) memcpy(out, &word, sizeof word);
 }
-DISPATCHED(pack_block, (uint8_t *out, const uint32_t *values, column_frame frame),
-           (out, values, frame))
+DISPATCHED(pack_in_lanes, (uint8_t *out, const uint32_t *values, size_t count, column_frame frame),
+           (out, values, count, frame))
 
-[[gnu::always_inline]] static inline void unpack_block(const uint8_t *in, uint32_t *values,
-                                                       column_frame frame) {
+HOT_LOOP void unpack_lanes(const uint8_t *in, uint32_t *values, size_t count, column_frame frame) {
     const uint32_t mask = (UINT32_C(1) << frame.width) - 1;
-    for (unsigned round = 0, bit = 0; round < PACK_ROUNDS; round++, bit += frame.width) {
-        pack_lanes low;
-        pack_lanes high;
-        memcpy(&low, in + (bit / 32 * sizeof low), sizeof low);
-        memcpy(&high, in + ((bit + frame.width - 1) / 32 * sizeof high), sizeof high);
-        // If the value lies in one word, the mask removes what `high` adds.
-        low = (low >> (bit % 32)) | (high << 1 << (31 - (bit % 32)));
-        low = ((low & mask) << frame.shift) + frame.base;
-        memcpy(values + (round * PACK_LANES), &low, sizeof low);
+    pack_lanes word = {};
+    unsigned left = 0;
+    for (size_t i = 0; i < count; i += PACK_LANES) {
+        pack_lanes next = word;
+        if (left < frame.width) {
+            memcpy(&word, in, sizeof word);
+            in += sizeof word;
+            next |= word << left;
+            word >>= frame.width - left;
+            left += 32;
+        } else {
+            word >>= frame.width;
+        }
+        left -= frame.width;
+        next = ((next & mask) << frame.shift) + frame.base;
+        memcpy(values + i, &next, sizeof next);
     }
 }
-DISPATCHED(unpack_block, (const uint8_t *in, uint32_t *values, column_frame frame),
-           (in, values, frame))
+DISPATCHED(unpack_lanes, (const uint8_t *in, uint32_t *values, size_t count, column_frame frame),
+           (in, values, count, frame))
 
-static void pack_partial(uint8_t *out, const uint32_t *values, size_t count, column_frame frame) {
+static void pack_in_order(uint8_t *out, const uint32_t *values, size_t count, column_frame frame) {
     uint64_t bits = 0;
     unsigned used = 0;
     for (size_t i = 0; i < count; i++) {
@@ -96,8 +88,8 @@ static void pack_partial(uint8_t *out, const uint32_t *values, size_t count, col
     }
 }
 
-static void unpack_partial(const uint8_t *in, uint32_t *values, size_t count, column_frame frame) {
-    uint8_t padded[(4 * BLOCK_ROWS) + 8];
+static void unpack_in_order(const uint8_t *in, uint32_t *values, size_t count, column_frame frame) {
+    uint8_t padded[(4 * FEWEST_IN_LANES) + 8];
     const size_t size = svs__packed_size(count, frame.width);
     memcpy(padded, in, size);
     svs__store64(padded + size, 0);
@@ -110,19 +102,17 @@ static void unpack_partial(const uint8_t *in, uint32_t *values, size_t count, co
 
 void svs__pack(uint8_t *out, const uint32_t *values, size_t count, column_frame frame) {
     if (frame.width == 0) return;
-    if (count == BLOCK_ROWS) {
-        pack_block_fastest(out, values, frame);
+    if (count >= FEWEST_IN_LANES) {
+        pack_in_lanes_fastest(out, values, count, frame);
     } else {
-        pack_partial(out, values, count, frame);
+        pack_in_order(out, values, count, frame);
     }
 }
 
 void svs__unpack(const uint8_t *in, uint32_t *values, size_t count, column_frame frame) {
-    if (frame.width == 0) {
-        for (size_t i = 0; i < count; i++) values[i] = frame.base;
-    } else if (count == BLOCK_ROWS) {
-        unpack_block_fastest(in, values, frame);
+    if (count >= FEWEST_IN_LANES || frame.width == 0) {
+        unpack_lanes_fastest(in, values, count, frame);
     } else {
-        unpack_partial(in, values, count, frame);
+        unpack_in_order(in, values, count, frame);
     }
 }

@@ -1,13 +1,19 @@
 #include "codec/row_hash.h"
 
 #include "base/hash.h"
+#include "codec/dispatch.h"
 
 enum { LONGEST_INLINE_RUN = 128, UNIT_BYTES = 256, BLOB_UNIT = 1024 };
 
 /// Takes in 16 bytes with one wide multiplication. `salt` tells apart what the bytes mean.
 static inline uint64_t absorb(uint64_t hash, uint64_t a, uint64_t b, uint64_t salt) {
-    typedef unsigned _BitInt(128) wide;
-    const wide product = (wide)(a ^ salt) * (b ^ hash);
+    a ^= salt;
+    b ^= hash;
+#ifdef __SIZEOF_INT128__
+    __extension__ const unsigned __int128 product = (unsigned __int128)a * b; // GCC does it better.
+#else
+    const unsigned _BitInt(128) product = (unsigned _BitInt(128))a * b;
+#endif
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
@@ -15,37 +21,53 @@ static uint64_t salt_for(size_t number) {
     return svs__next_path(UINT64_C(0xC2B2AE3D27D4EB4F), number);
 }
 
-[[gnu::always_inline]] static inline void hash_words(batch b, size_t first, size_t second,
-                                                     size_t size, uint64_t salt,
-                                                     uint64_t *restrict hashes) {
-    const size_t gap = second - first;
+/// Takes in `words` words of `size` bytes from each value. The last one ends at `end`, so it may
+/// overlap the one before.
+HOT_LOOP void hash_words(batch b, size_t first, size_t end, size_t size, size_t words,
+                         uint64_t *restrict hashes) {
+    const uint64_t salt = salt_for(end - first);
+    const size_t last = end - first - size;
+    first += b.at ? b.offset : 0;
 #pragma GCC unroll 2
     for (size_t i = 0; i < b.count; i++) {
-        const char *from = (b.at ? b.at[i] + b.offset : b.base + (i * b.stride)) + first;
-        hashes[i] =
-            absorb(hashes[i], svs__load_bits(from, size), svs__load_bits(from + gap, size), salt);
+        const char *from = (b.at ? b.at[i] : b.base + (i * b.stride)) + first;
+        uint64_t hash = hashes[i];
+        for (size_t word = 0; word < words; word += 2) {
+            const char *a = from + (word + 1 < words ? word * size : last);
+            const char *z = from + (word + 2 < words ? (word + 1) * size : last);
+            hash = absorb(hash, svs__load_bits(a, size), svs__load_bits(z, size), salt);
+        }
+        hashes[i] = hash;
     }
 }
 
-/// Hashes `size` bytes at `offset` in each value, by pairs of loads that may overlap.
-static void hash_run(const batch *b, size_t offset, size_t size, uint64_t *hashes) {
-    const uint64_t salt = salt_for(size);
+/// Hashes `size` bytes at `offset` in each value.
+static void hash_run(batch_walker *w, const batch *b, size_t offset, size_t size,
+                     uint64_t *hashes) {
     const size_t end = offset + size;
+    if (size) svs__fetch_ahead(w, 2);
     if (size > LONGEST_INLINE_RUN) {
+        const uint64_t salt = salt_for(size);
         for (size_t i = 0; i < b->count; i++) {
             hashes[i] = absorb(hashes[i], svs__hash(svs__address(b, i) + offset, size, 0), 0, salt);
         }
+    } else if (size > 40) {
+        hash_run(w, b, offset, 32, hashes);
+        hash_run(w, b, offset + 32, size - 32, hashes);
+    } else if (size > 32) {
+        hash_words(*b, offset, end, 8, 5, hashes);
+    } else if (size > 24) {
+        hash_words(*b, offset, end, 8, 4, hashes);
+    } else if (size > 16) {
+        hash_words(*b, offset, end, 8, 3, hashes);
     } else if (size >= 8) {
-        for (; offset < end; offset += 16) {
-            hash_words(*b, svs__min(offset, end - 8), svs__min(offset + 8, end - 8), 8, salt,
-                       hashes);
-        }
+        hash_words(*b, offset, end, 8, 2, hashes);
     } else if (size >= 4) {
-        hash_words(*b, offset, end - 4, 4, salt, hashes);
+        hash_words(*b, offset, end, 4, 2, hashes);
     } else if (size >= 2) {
-        hash_words(*b, offset, end - 2, 2, salt, hashes);
+        hash_words(*b, offset, end, 2, 2, hashes);
     } else if (size == 1) {
-        hash_words(*b, offset, offset, 1, salt, hashes);
+        hash_words(*b, offset, end, 1, 2, hashes);
     }
 }
 
@@ -74,7 +96,7 @@ static svs_status hash_struct(batch_walker *w, const batch *b, uint64_t *hashes)
         const svs_field *field = &b->type->fields[i];
         const bool joins = b->type->layout != SVS_PARALLEL && hashes_as_bytes(field->type);
         if (!joins || field->offset != run_end) {
-            hash_run(b, run_start, run_end - run_start, hashes);
+            hash_run(w, b, run_start, run_end - run_start, hashes);
             run_start = run_end = field->offset;
         }
         if (joins) {
@@ -85,13 +107,14 @@ static svs_status hash_struct(batch_walker *w, const batch *b, uint64_t *hashes)
         TRY(svs__field_batch(w, b, field, i, &part));
         TRY(svs__in_field(hash_batch(w, &part, hashes), field->name, w->error));
     }
-    hash_run(b, run_start, run_end - run_start, hashes);
+    hash_run(w, b, run_start, run_end - run_start, hashes);
     return SVS_OK;
 }
 
 static svs_status hash_texts(batch_walker *w, const batch *b, uint64_t *restrict hashes) {
     const text_column *texts = &w->texts;
     TRY(svs__gather_text(w, b));
+    svs__fetch_ahead(w, 4);
     const ptrdiff_t tail = (ptrdiff_t)svs__short_text_room(b->type) - 16;
     const uint64_t salt = salt_for(SIZE_MAX - (size_t)(tail + 16));
     for (size_t i = 0, count = b->count; i < count; i++) {
@@ -124,8 +147,17 @@ static svs_status hash_unions(batch_walker *w, const batch *b, uint64_t *hashes)
     return SVS_OK;
 }
 
-/// A sequence's hash is the sum of its elements', each mixed with its index. Running sums give that
-/// without a loop for each parent, whose unpredictable length would cost more than the hashing.
+static void seed_with_rows(batch elements, uint64_t *restrict hashes) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < elements.count; i++) {
+        const uint64_t row = elements.rows ? elements.rows[i] : elements.first_row + i;
+        hashes[i] = (row + 1) * UINT64_C(0xA0761D6478BD642F);
+    }
+}
+
+/// A sequence's hash is the sum of its elements', each seeded with its index. Running sums give
+/// that without a loop for each parent, whose unpredictable length would cost more than the
+/// hashing.
 static svs_status hash_elements(batch_walker *w, spans *s, uint64_t *restrict hashes) {
     const size_t parents = s->parents->count;
     const size_t room = (size_t)(s->total < BLOCK_ROWS ? s->total : BLOCK_ROWS) + 1;
@@ -139,14 +171,13 @@ static svs_status hash_elements(batch_walker *w, spans *s, uint64_t *restrict ha
     for (size_t parent = 0; parent < parents;) {
         batch elements = {};
         if (svs__next_elements(s, &elements)) {
-            for (size_t i = 1; i <= elements.count; i++) sums[i] = ~salt;
+            seed_with_rows(elements, sums + 1);
             TRY(svs__blame_parent(w, s, hash_batch(w, &elements, sums + 1)));
         }
         uint64_t sum = sums[0];
-        for (size_t i = 0; i < elements.count; i++) {
-            const size_t row = elements.rows ? elements.rows[i] : elements.first_row + i;
-            sums[i + 1] = sum += absorb(sums[i + 1], row, 0, salt);
-        }
+        const size_t count = elements.count;
+#pragma GCC unroll 4
+        for (size_t i = 1; i <= count; i++) sums[i] = sum += sums[i];
         for (const uint64_t done = s->done, next = s->next;
              parent < parents && end + counts[parent] <= next; parent++) {
             end += counts[parent];
@@ -178,7 +209,7 @@ static svs_status hash_sequences(batch_walker *w, const batch *b, uint64_t *hash
 static svs_status hash_batch(batch_walker *w, const batch *b, uint64_t *hashes) {
     const svs_kind kind = b->type->kind;
     if (svs__is_scalar(kind) || svs__has_members(kind) || hashes_as_bytes(b->type)) {
-        hash_run(b, 0, b->type->size, hashes);
+        hash_run(w, b, 0, b->type->size, hashes);
         return SVS_OK;
     }
     TRY(svs__descend(w));
@@ -215,6 +246,12 @@ static uint32_t unit_for(const svs_type *container) {
     return element->size <= 2 ? UNIT_BYTES / 2 : UNIT_BYTES / 8;
 }
 
+tracked_stream *svs__track_stream(chain_tracker *tracker, uint64_t path, size_t offset) {
+    const tracked_stream stream = {.path = path, .offset = offset};
+    if (!LIST_PUSH(tracker->allocator, &tracker->streams, stream)) return nullptr;
+    return &tracker->streams.items[tracker->streams.count - 1];
+}
+
 bool svs__start_hashes(const svs_allocator *allocator, const sequence *rows,
                        tracked_stream *stream) {
     stream->count = (uint32_t)rows->count;
@@ -249,6 +286,7 @@ svs_status svs__hash_units(batch_walker *w, const sequence *rows, tracked_stream
     if (stream->unit > 1) return hash_wide_units(w, rows, stream, first, end);
     for (; first < end; first += BLOCK_ROWS) {
         const batch b = svs__row_range(rows, first, svs__min(end - first, BLOCK_ROWS), 0);
+        if (end - first > BLOCK_ROWS) svs__expect_next_rows(w, &b);
         TRY(hash_rows(w, &b, stream->hashes + first));
     }
     return SVS_OK;

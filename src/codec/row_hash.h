@@ -21,6 +21,9 @@ static inline size_t svs__unit_count(const tracked_stream *stream) {
 /// A text as a sequence of u8.
 sequence svs__text_rows(svs_span text);
 
+/// Null if out of memory.
+[[nodiscard]] tracked_stream *svs__track_stream(chain_tracker *tracker, uint64_t path,
+                                                size_t offset);
 /// Sets `count` and `unit`, and allocates `hashes`. False if out of memory.
 [[nodiscard]] bool svs__start_hashes(const svs_allocator *allocator, const sequence *rows,
                                      tracked_stream *stream);

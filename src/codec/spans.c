@@ -1,5 +1,7 @@
 #include "codec/spans.h"
 
+#include "codec/dispatch.h"
+
 svs_status svs__start_spans(batch_walker *w, const batch *parents, spans *s) {
     *s = (spans){.parents = parents, .element = svs__concrete(parents->type->element)};
     s->counts = svs__scratch(w, (parents->count + BLOCK_SLACK) * sizeof *s->counts);
@@ -20,7 +22,7 @@ static uint32_t safe_count(const svs_type *type) {
                               (UINT32_C(1) << (bits - 1)) - 1);
 }
 
-void svs__add_up_counts(spans *s) {
+HOT_LOOP void add_up_counts(spans *s) {
     uint64_t total = 0;
     uint32_t most = 0;
     for (size_t i = 0; i < s->parents->count; i++) {
@@ -30,34 +32,63 @@ void svs__add_up_counts(spans *s) {
     s->total = total;
     s->most = most;
 }
+DISPATCHED(add_up_counts, (spans * s), (s))
+
+void svs__add_up_counts(spans *s) { add_up_counts_fastest(s); }
 
 // ---- Reading ------------------------------------------------------------------------------------
+
+HOT_LOOP void gather_pointers(batch b, spans *s, uint32_t *faults) {
+    const uint32_t *restrict counts = s->counts;
+    char **restrict firsts = s->firsts;
+    const size_t offset = b.type->data_offset + (b.at ? b.offset : 0);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < b.count; i++) {
+        const char *parent = b.at ? b.at[i] : b.base + (i * b.stride);
+        memcpy((void *)&firsts[i], parent + offset, sizeof *firsts);
+    }
+    uint32_t missing = 0;
+    for (size_t i = 0; i < b.count; i++) missing |= counts[i] & (0 - (uint32_t)!firsts[i]);
+    *faults |= missing;
+}
+DISPATCHED(gather_pointers, (batch b, spans *s, uint32_t *faults), (b, s, faults))
+
+/// Lists that were allocated one after another mostly lie so, and then the next block's follow.
+static void expect_next_elements(batch_walker *w, const spans *s) {
+    enum { SAMPLE = 4, FARTHEST = 64 << 10 };
+    uintptr_t first = 0;
+    uintptr_t last = 0;
+    for (size_t i = 0; i < SAMPLE; i++) {
+        first = svs__max(first, (uintptr_t)s->firsts[i]);
+        last = svs__max(last, (uintptr_t)s->firsts[BLOCK_ROWS - 1 - i]);
+    }
+    if (last - first < FARTHEST) w->elements_ahead = (expected_memory){last, last + (last - first)};
+}
 
 /// False if the layout is not plain, or if a value is unusual in any way.
 static bool read_plain_spans(batch_walker *w, spans *s) {
     const batch b = *s->parents;
     const svs_type *type = b.type;
     if (type->layout > SVS_POINTER) return false;
-    uint32_t *restrict counts = s->counts;
-    char **restrict firsts = s->firsts;
-    const size_t offset = type->data_offset;
-    if (type->layout == SVS_POINTER) {
-        for (size_t i = 0; i < b.count; i++) {
-            memcpy((void *)&firsts[i], svs__address(&b, i) + offset, sizeof *firsts);
-        }
-    } else {
-        for (size_t i = 0; i < b.count; i++) firsts[i] = svs__address(&b, i) + offset;
-    }
+    uint32_t *counts = s->counts;
     uint32_t faults = 0;
     if (type->count_size) {
         svs__gather(&b, type->count_offset, type->count_size, false, counts, w->high);
-        for (size_t i = 0; type->count_size == 8 && i < b.count; i++) faults |= w->high[i];
-    } else if (type->kind == SVS_ARRAY) {
-        for (size_t i = 0; i < b.count; i++) counts[i] = (uint32_t)svs__min(type->limit, NO_ROW);
+        for (size_t i = 0; i < (type->count_size == 8 ? b.count : 0); i++) faults |= w->high[i];
     } else {
-        for (size_t i = 0; i < b.count; i++) counts[i] = firsts[i] != nullptr;
+        const uint32_t count =
+            type->kind == SVS_ARRAY ? (uint32_t)svs__min(type->limit, NO_ROW) : 0;
+        for (size_t i = 0; i < b.count; i++) counts[i] = count;
     }
-    for (size_t i = 0; i < b.count; i++) faults |= firsts[i] ? 0 : counts[i];
+    if (type->layout == SVS_POINTER) {
+        gather_pointers_fastest(b, s, &faults);
+        if (b.count == BLOCK_ROWS) expect_next_elements(w, s);
+    } else {
+        for (size_t i = 0; i < b.count; i++) s->firsts[i] = svs__address(&b, i) + type->data_offset;
+    }
+    if (type->kind == SVS_OPTIONAL && !type->count_size) {
+        for (size_t i = 0; i < b.count; i++) counts[i] = s->firsts[i] != nullptr;
+    }
     svs__add_up_counts(s);
     return s->most <= safe_count(type) && !faults;
 }
@@ -113,14 +144,19 @@ static void carve_lists(spans *s, char *block) {
     const batch b = *s->parents;
     const size_t size = s->element->size;
     const size_t offset = b.type->data_offset;
+    const uint32_t *restrict counts = s->counts;
+    char **restrict firsts = s->firsts;
     for (size_t i = 0; i < b.count; i++) {
         char *parent = svs__address(&b, i);
-        const uintptr_t keep = 0 - (uintptr_t)(s->counts[i] != 0); // Empty lists are unpredictable.
-        const uintptr_t first = parent ? (uintptr_t)block & keep : 0;
-        memcpy((void *)&s->firsts[i], &first, sizeof first);
-        if (!parent) continue;
+        if (!parent) {
+            firsts[i] = nullptr;
+            continue;
+        }
+        // No branch, since which lists are empty cannot be predicted.
+        const uintptr_t first = (uintptr_t)block & (0 - (uintptr_t)(counts[i] != 0));
+        memcpy((void *)&firsts[i], &first, sizeof first);
         memcpy(parent + offset, &first, sizeof first);
-        block += s->counts[i] * size;
+        block += counts[i] * size;
     }
 }
 
@@ -150,10 +186,17 @@ static svs_status write_plain_spans(batch_walker *w, const svs_allocator *alloca
     if (b->type->layout == SVS_INLINE) {
         const batch firsts = svs__part_batch(b, s->element, b->type->data_offset, 0);
         for (size_t i = 0; i < b->count; i++) s->firsts[i] = svs__address(&firsts, i);
-    } else if (svs__frees_in_bulk(allocator) && wanted) {
-        char *block = svs__allocate_zeroed(allocator, (size_t)wanted, s->element->size);
+    } else if ((svs__frees_in_bulk(allocator) || s->dirty) && wanted) {
+        const size_t size = (size_t)wanted * s->element->size;
+        char *block = svs__allocate(allocator, size);
         if (!block) return svs__no_memory(w->error);
+        if (!s->dirty) memset(block, 0, size);
+        if (b->count == BLOCK_ROWS) {
+            w->elements_ahead =
+                (expected_memory){(uintptr_t)block + size, (uintptr_t)block + (2 * size)};
+        }
         carve_lists(s, block);
+        if (wanted == s->total) s->joined = block;
     } else {
         status = allocate_lists(w, allocator, s);
     }
@@ -172,7 +215,9 @@ static bool writes_plainly(const spans *s) {
 }
 
 svs_status svs__write_spans(batch_walker *w, filling *f, spans *s) {
-    if (writes_plainly(s)) return write_plain_spans(w, f->allocator, s);
+    const bool plain = writes_plainly(s);
+    s->dirty &= plain && s->parents->type->layout == SVS_POINTER;
+    if (plain) return write_plain_spans(w, f->allocator, s);
     TRY(start_opening(w, s));
     for (size_t i = 0; i < s->parents->count; i++) {
         const svs_value parent = svs__batch_value(s->parents, i);
@@ -186,6 +231,11 @@ svs_status svs__write_spans(batch_walker *w, filling *f, spans *s) {
         s->opened_count++;
     }
     return SVS_OK;
+}
+
+void svs__keep_clean_elements(spans *s, uint32_t count) {
+    s->counts[0] = count;
+    store_counts(s);
 }
 
 static svs_status complete_sequence(filling *f, const sequence *s, size_t filled) {
@@ -231,29 +281,38 @@ svs_status svs__start_elements(batch_walker *w, spans *s, bool with_rows) {
     return s->rows ? SVS_OK : svs__no_memory(w->error);
 }
 
-typedef uintptr_t address_lanes __attribute__((vector_size(BLOCK_SLACK * sizeof(uintptr_t))));
+typedef uintptr_t address_lanes __attribute__((vector_size(4 * sizeof(uintptr_t))));
 typedef uint32_t row_lanes __attribute__((vector_size(BLOCK_SLACK * sizeof(uint32_t))));
 
 /// Takes whole parents for as long as they are short and fit. The lengths of short lists cannot be
 /// predicted, so this writes eight addresses for each and lets the next overwrite the surplus.
-static size_t list_short_parents(spans *s, size_t filled, size_t wanted) {
-    const address_lanes steps =
-        (address_lanes){0, 1, 2, 3, 4, 5, 6, 7} * element_stride(s->element);
+HOT_LOOP void list_short_parents(spans *s, size_t *listed, size_t wanted) {
+    const size_t stride = element_stride(s->element);
+    const address_lanes low_steps = {0, stride, 2 * stride, 3 * stride};
+    const address_lanes high_steps = low_steps + (4 * stride);
     const row_lanes numbers = {0, 1, 2, 3, 4, 5, 6, 7};
-    const spans local = *s;
-    size_t parent = local.parent;
+    const uint32_t *counts = s->counts;
+    char *const *firsts = s->firsts;
+    char **at = s->at;
+    uint32_t *rows = s->rows;
+    size_t parent = s->parent;
+    size_t filled = *listed;
     for (; filled < wanted; parent++) {
-        const size_t count = local.counts[parent];
-        if (count > BLOCK_SLACK || filled + count > wanted) break;
-        const uintptr_t first = (uintptr_t)local.firsts[parent];
-        const address_lanes addresses = (steps & (0 - (uintptr_t)(first != 0))) + first;
-        memcpy((void *)(local.at + filled), &addresses, sizeof addresses);
-        if (local.rows) memcpy(local.rows + filled, &numbers, sizeof numbers);
+        const size_t count = counts[parent];
+        const uintptr_t first = (uintptr_t)firsts[parent];
+        // The elements of a parent that is not wanted need null addresses.
+        if (count > (size_t)(first != 0) * BLOCK_SLACK || filled + count > wanted) break;
+        const address_lanes low = low_steps + first;
+        const address_lanes high = high_steps + first;
+        memcpy((void *)(at + filled), &low, sizeof low);
+        memcpy((void *)(at + filled + 4), &high, sizeof high);
+        if (rows) memcpy(rows + filled, &numbers, sizeof numbers);
         filled += count;
     }
     s->parent = parent;
-    return filled;
+    *listed = filled;
 }
+DISPATCHED(list_short_parents, (spans * s, size_t *listed, size_t wanted), (s, listed, wanted))
 
 static size_t list_part_of_parent(spans *s, size_t filled, size_t wanted) {
     const size_t count = svs__min(s->counts[s->parent] - s->index, wanted - filled);
@@ -285,6 +344,11 @@ bool svs__next_elements(spans *s, batch *elements) {
     s->next += count;
     *elements =
         (batch){.type = s->element, .count = count, .path = svs__next_path(s->parents->path, 0)};
+    if (s->joined) {
+        elements->stride = s->element->size;
+        elements->base = s->joined + (s->done * elements->stride);
+        return true;
+    }
     while (s->index == s->counts[s->parent]) {
         s->parent++;
         s->index = 0;
@@ -297,7 +361,7 @@ bool svs__next_elements(spans *s, batch *elements) {
         return true;
     }
     for (size_t filled = 0; filled < count;) {
-        if (s->index == 0 && !s->scattered) filled = list_short_parents(s, filled, count);
+        if (s->index == 0 && !s->scattered) list_short_parents_fastest(s, &filled, count);
         if (filled < count) filled = list_part_of_parent(s, filled, count);
     }
     elements->at = s->at;

@@ -12,6 +12,10 @@ typedef struct spans {
     size_t opened_count;
     uint64_t total;
     uint32_t most;
+    char *joined; ///< Set if all the elements lie end to end, from here.
+    /// Set before svs__write_spans to ask that one parent's elements be left dirty, and still set
+    /// if they were. The caller zeroes each block just before filling it, while it is in the cache.
+    bool dirty;
     bool scattered; ///< `firsts` holds arrays of addresses.
 
     uint64_t done; ///< How many elements came before the current batch.
@@ -24,6 +28,12 @@ typedef struct spans {
 
 static inline bool svs__is_unrolled(const svs_type *type) {
     return type->kind == SVS_ARRAY && type->limit <= LONGEST_UNROLLED;
+}
+
+/// Element `index` of each array of a batch, if they are in place.
+static inline batch svs__array_part(const batch *b, size_t index) {
+    const svs_type *element = b->type->element;
+    return svs__part_batch(b, element, b->type->data_offset + (index * element->size), index);
 }
 
 /// Takes `counts` and `firsts` from the walker's scratch memory.
@@ -39,6 +49,8 @@ void svs__end_reading_spans(spans *s);
 /// Gives the wanted parents blank elements, as many as `counts` says, and charges them. Call
 /// svs__end_writing_spans, even after a failure.
 [[nodiscard]] svs_status svs__write_spans(batch_walker *w, filling *f, spans *s);
+/// Makes the one dirty parent fit to be destroyed, when only `count` elements were zeroed.
+void svs__keep_clean_elements(spans *s, uint32_t count);
 /// Gives a longer array its defaults, and checks the keys of a map. Returns `filled`, or a failure.
 [[nodiscard]] svs_status svs__end_writing_spans(batch_walker *w, filling *f, spans *s,
                                                 svs_status filled);

@@ -6,7 +6,8 @@ enum {
     /// Smaller batches are always literal, and have no byte that says so.
     FEWEST_WITH_DICTIONARY = 4,
     MOST_REMEMBERED = 1 << 15,
-    LONGEST_REST = 64,
+    FIRST_REST = 8,
+    LONGEST_REST = 128,
 };
 
 enum : uint8_t { TEXTS_LITERAL, TEXTS_NUMBERED };
@@ -132,10 +133,27 @@ static void write_numbered(batch_walker *w, byte_writer *writer, const batch *b,
     if (n->fresh) write_literals(w, writer, b->type, texts, n->fresh);
 }
 
+/// A quick look, which spares a list of different names the cost of a dictionary.
+static bool starts_with_repeats(const text_column *texts) {
+    enum { SAMPLE = 32 };
+    uint32_t hashes[SAMPLE] = {};
+    unsigned repeats = 0;
+    for (size_t i = 0; i < SAMPLE; i++) {
+        const uint32_t hash = (uint32_t)svs__hash(texts->data[i], texts->sizes[i], 0);
+        for (size_t k = 0; k < i; k++) repeats += hashes[k] == hash;
+        hashes[i] = hash;
+    }
+    return repeats > 0;
+}
+
 svs_status svs__write_texts(batch_walker *w, byte_writer *writer, text_writer *state,
                             const batch *b) {
     text_column *texts = &w->texts;
     auto rest = &state->rests[b->path % COUNT_OF(state->rests)];
+    if (b->count == BLOCK_ROWS && !rest->probed) {
+        rest->probed = true;
+        if (!state->next_id && !starts_with_repeats(texts)) rest->left = rest->next = FIRST_REST;
+    }
     if (b->count < FEWEST_WITH_DICTIONARY || rest->left) {
         if (b->count >= FEWEST_WITH_DICTIONARY) {
             rest->left--;
@@ -166,19 +184,23 @@ void svs__end_texts(batch_walker *w, text_writer *state) {
 
 // ---- Reading ------------------------------------------------------------------------------------
 
-static bool read_literals(byte_reader *reader, bool nullable, size_t count, text_column *texts) {
-    if (!svs__read_column(reader, texts->sizes, count)) return false;
+static bool read_literals(byte_reader *reader, bool nullable, size_t count, text_column *texts,
+                          bool *has_zero) {
+    uint32_t *sizes = texts->sizes;
+    if (!svs__read_column(reader, sizes, count)) return false;
     uint64_t total = 0;
-    for (size_t i = 0; i < count; i++) total += texts->sizes[i] - (nullable && texts->sizes[i]);
+    for (size_t i = 0; i < count; i++) total += sizes[i];
+    for (size_t i = 0; i < (nullable ? count : 0); i++) total -= sizes[i] != 0;
     const char *next = (const char *)svs__read(reader, total);
     if (!next) return false;
+    *has_zero = *has_zero || memchr(next, 0, (size_t)total);
     for (size_t i = 0; i < count; i++) {
         texts->data[i] = next;
-        if (nullable && texts->sizes[i]-- == 0) {
+        if (nullable && sizes[i]-- == 0) {
             texts->data[i] = nullptr;
-            texts->sizes[i] = 0;
+            sizes[i] = 0;
         }
-        next += texts->sizes[i];
+        next += sizes[i];
     }
     return true;
 }
@@ -193,25 +215,27 @@ static svs_status read_numbered(batch_walker *w, byte_reader *reader, text_dicti
     if (different < count && !svs__read_column(reader, places, count)) {
         return svs__bad_chunk(w->error);
     }
-    size_t known = dictionary->count;
+    size_t known = dictionary->texts.count;
     for (size_t i = 0; i < different; i++) {
         if (ids[i] > known + 1 || (!ids[i] && !nullable)) return svs__bad_chunk(w->error);
         known += ids[i] == known + 1;
     }
-    const size_t fresh = known - dictionary->count;
-    if (fresh && !read_literals(reader, nullable, fresh, texts)) return svs__bad_chunk(w->error);
-    if (!LIST_RESERVE(w->allocator, dictionary, fresh)) return svs__no_memory(w->error);
+    const size_t fresh = known - dictionary->texts.count;
+    if (fresh && !read_literals(reader, nullable, fresh, texts, &dictionary->has_zero))
+        return svs__bad_chunk(w->error);
+    if (!LIST_RESERVE(w->allocator, &dictionary->texts, fresh)) return svs__no_memory(w->error);
     size_t empty = 0;
     for (size_t i = 0; i < fresh; i++) {
         empty += texts->sizes[i] == 0;
-        dictionary->items[dictionary->count++] = (svs_span){texts->data[i], texts->sizes[i]};
+        dictionary->texts.items[dictionary->texts.count++] =
+            (svs_span){texts->data[i], texts->sizes[i]};
     }
     // So the dictionary cannot grow faster than the bytes are used up.
     if (empty > 1) return svs__bad_chunk(w->error);
     for (size_t i = 0; i < count; i++) {
         if (places[i] >= different) return svs__bad_chunk(w->error);
         const uint32_t id = ids[places[i]];
-        const svs_span text = id ? dictionary->items[id - 1] : (svs_span){};
+        const svs_span text = id ? dictionary->texts.items[id - 1] : (svs_span){};
         texts->data[i] = text.data;
         texts->sizes[i] = (uint32_t)text.size;
     }
@@ -222,15 +246,14 @@ svs_status svs__read_texts(batch_walker *w, byte_reader *reader, text_dictionary
                            const svs_type *stored, size_t count, bool *has_zero) {
     text_column *texts = &w->texts;
     const uint8_t form = count < FEWEST_WITH_DICTIONARY ? TEXTS_LITERAL : svs__read_byte(reader);
-    *has_zero = true;
     if (form == TEXTS_NUMBERED) {
-        return read_numbered(w, reader, dictionary, stored->nullable, count, texts);
+        TRY(read_numbered(w, reader, dictionary, stored->nullable, count, texts));
+        *has_zero = dictionary->has_zero;
+        return SVS_OK;
     }
-    if (form != TEXTS_LITERAL || !read_literals(reader, stored->nullable, count, texts)) {
-        return svs__bad_chunk(w->error);
-    }
-    const char *first = texts->data[0];
-    if (first)
-        *has_zero = memchr(first, 0, (size_t)((const char *)reader->next - first)) != nullptr;
-    return SVS_OK;
+    // Looking for zeros pays only for strings that may go into a `char[N]`.
+    *has_zero = stored->kind != SVS_STRING || count == 1;
+    const bool read =
+        form == TEXTS_LITERAL && read_literals(reader, stored->nullable, count, texts, has_zero);
+    return read ? SVS_OK : svs__bad_chunk(w->error);
 }

@@ -16,11 +16,15 @@ typedef struct text_writer {
     /// By a column's path: how many blocks to write without looking for repeats, after finding few.
     struct {
         uint8_t left, next;
+        bool probed;
     } rests[32];
 } text_writer;
 
-/// Empty when zeroed. Free it with `svs__release(allocator, dictionary.items)`.
-typedef LIST_OF(svs_span) text_dictionary;
+/// Empty when zeroed. Free it with `svs__release(allocator, dictionary.texts.items)`.
+typedef struct text_dictionary {
+    LIST_OF(svs_span) texts;
+    bool has_zero;
+} text_dictionary;
 
 /// Writes the texts that svs__gather_text found, and keeps pointers to their bytes.
 [[nodiscard]] svs_status svs__write_texts(batch_walker *w, byte_writer *writer, text_writer *state,
