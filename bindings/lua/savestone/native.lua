@@ -183,6 +183,10 @@ native.C = C
 ---@type fun(name: string, ...): any
 native.new = ffi.new
 
+--- ffi.gc, likewise.
+---@type fun(pointer: ffi.cdata*, free: function): any
+native.own = ffi.gc
+
 --- Every call's last argument. One is enough, since it is read at once.
 native.error = native.new("svs_error")
 
