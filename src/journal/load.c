@@ -105,7 +105,8 @@ static svs_status stage_stored(file_replay *replay, const stored_commit *commit,
     const commit_header *header = &commit->header;
     const svs_key *key;
     TRY(svs__choose_key(&j->options, header, &key, error));
-    if (key != j->options.encryption.key) j->can_append = false;
+    // A file has one key, and nothing may follow a tombstone. A rewrite sees to both.
+    if (key != j->options.encryption.key || (header->flags & COMMIT_DELETED)) j->can_append = false;
     if (!key && (header->features & FEATURE_ENCRYPTED)) j->without_key = true;
 
     TRY(svs__read_summary(commit, key, &replay->summary, error));
