@@ -24,6 +24,15 @@ typedef struct chunk_encoder {
     batch_walker walker;
 } chunk_encoder;
 
+static inline size_t svs__chunk_size(const chunk_encoder *e) {
+    return e->writer->buffer->size - e->start;
+}
+
+static inline void svs__hash_spine_so_far(chunk_encoder *e) {
+    if (!e->before || e->writer->failed) return;
+    svs__hash_spine(&e->spine, e->writer->buffer->data + e->start, svs__chunk_size(e));
+}
+
 [[nodiscard]] svs_status svs__encode_batch(chunk_encoder *e, const batch *b);
 /// Writes the body of a stream. `value` is the sequence or text whose rows these are.
 [[nodiscard]] svs_status svs__encode_stream(chunk_encoder *e, svs_value value, const sequence *rows,

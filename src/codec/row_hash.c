@@ -312,6 +312,32 @@ svs_status svs__hash_chosen(batch_walker *w, const sequence *rows, tracked_strea
     return SVS_OK;
 }
 
+svs_status svs__hash_sample(batch_walker *w, const sequence *rows, size_t count,
+                            uint64_t sample[static SAMPLED_ROWS]) {
+    uint32_t numbers[SAMPLED_ROWS];
+    char *at[SAMPLED_ROWS];
+    // The offsets differ, so that changes to every tenth row, say, cannot hit them all.
+    const size_t spacing = count / SAMPLED_ROWS;
+    for (size_t i = 0; i < SAMPLED_ROWS; i++) {
+        numbers[i] = (uint32_t)((i * spacing) + (salt_for(i) % spacing));
+    }
+    const batch b = svs__row_choice(rows, numbers, SAMPLED_ROWS, 0, at);
+    return hash_rows(w, &b, sample);
+}
+
+bool svs__sample_survives(const uint64_t sample[static SAMPLED_ROWS], const tracked_stream *old) {
+    bool may_be_sampled[4096] = {};
+    for (size_t i = 0; i < SAMPLED_ROWS; i++) may_be_sampled[sample[i] % 4096] = true;
+    const size_t count = old->sampled ? SAMPLED_ROWS : old->count;
+    for (size_t i = 0; i < count; i++) {
+        if (!may_be_sampled[old->hashes[i] % 4096]) continue;
+        for (size_t k = 0; k < SAMPLED_ROWS; k++) {
+            if (sample[k] == old->hashes[i]) return true;
+        }
+    }
+    return false;
+}
+
 void svs__forget_chain(chain_tracker *tracker) {
     for (size_t i = 0; i < tracker->streams.count; i++) {
         svs__release(tracker->allocator, tracker->streams.items[i].hashes);

@@ -5,6 +5,8 @@
 #include "codec/codec.h"
 #include "codec/spans.h"
 
+enum { SAMPLED_ROWS = 16 };
+
 struct tracked_stream {
     uint64_t path;
     uint64_t offset;    ///< Of its body in the newest chunk.
@@ -12,6 +14,11 @@ struct tracked_stream {
     uint64_t *hashes;   ///< One for each unit.
     uint32_t count;     ///< Of rows.
     uint32_t unit;      ///< How many rows share a hash: several, if they are very small.
+    /// How many puts in a row found every row changed. Hashing such a stream is wasted, so after a
+    /// few `hashes` holds only a sample, until that shows some rows staying as they were.
+    uint32_t upheavals;
+    bool sampled;
+    uint64_t body_hash; ///< If `sampled`.
 };
 
 static inline size_t svs__unit_count(const tracked_stream *stream) {
@@ -34,6 +41,12 @@ sequence svs__text_rows(svs_span text);
 [[nodiscard]] svs_status svs__hash_chosen(batch_walker *w, const sequence *rows,
                                           tracked_stream *stream, const size_t *chosen,
                                           size_t count);
+
+/// Hashes evenly spaced rows among the first `count`, of a stream whose unit is one row.
+[[nodiscard]] svs_status svs__hash_sample(batch_walker *w, const sequence *rows, size_t count,
+                                          uint64_t sample[static SAMPLED_ROWS]);
+/// Whether some row of the sample is anywhere in `old`.
+bool svs__sample_survives(const uint64_t sample[static SAMPLED_ROWS], const tracked_stream *old);
 
 /// Copy rows of the old version, drop the ones after those, then insert new ones.
 typedef struct row_edit {

@@ -127,6 +127,25 @@ TEST(a_list_that_mostly_changed_is_written_whole_beside_those_that_did_not) {
     put(f, CHUNK_BASE);
 }
 
+TEST(patches_resume_after_a_time_when_every_row_kept_changing) {
+    Fixture *f = *state;
+    for (int pause = 0; pause < 2; pause++) {
+        for (int turn = 0; turn < 18; turn++) {
+            for (size_t i = 0; i < UNITS; i++) f->units[i].y++;
+            ASSERT_OK(chain_put(&f->chain, game_of(f)));
+        }
+        chain_check(&f->chain, game_of(f));
+        f->units[9].id += pause;
+        ASSERT_OK(chain_put(&f->chain, game_of(f)));
+        assert_int_equal(f->chain.kind == CHUNK_UNCHANGED, !pause);
+        chain_check(&f->chain, game_of(f));
+        f->units[9].id++;
+        ASSERT_OK(chain_put(&f->chain, game_of(f)));
+        f->units[9].id++;
+        put_patch(f, SMALL_PATCH);
+    }
+}
+
 TEST(a_new_base_starts_before_the_chain_is_long_or_heavy) {
     Fixture *f = *state;
     for (size_t i = 1; i < LONGEST_CHAIN; i++) {
@@ -250,6 +269,7 @@ int main(void) {
         WITH_GAME(a_small_change_anywhere_is_a_small_patch),
         WITH_GAME(deleting_or_moving_rows_costs_bytes_not_the_rest_of_the_list),
         WITH_GAME(a_list_that_mostly_changed_is_written_whole_beside_those_that_did_not),
+        WITH_GAME(patches_resume_after_a_time_when_every_row_kept_changing),
         WITH_GAME(a_new_base_starts_before_the_chain_is_long_or_heavy),
         WITH_GAME(the_first_put_after_a_load_is_a_patch),
         WITH_GAME(a_game_that_names_the_changed_rows_skips_the_scan),
