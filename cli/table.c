@@ -1,5 +1,6 @@
 // The commands for designers' tables.
 #include "output.h"
+#include "session.h"
 #include "table_sql.h"
 
 #include <errno.h>
@@ -22,7 +23,7 @@ typedef struct table_job {
 static exit_status job_outcome(table_job *job, svs_status status) {
     const exit_status result = table_outcome(status, job->options.report, &job->error);
     svs_report_clear(job->options.report);
-    return result;
+    return status == SVS_MISUSE ? EXIT_USAGE : result;
 }
 
 // ---- Options ------------------------------------------------------------------------------------
@@ -94,7 +95,7 @@ static exit_status open_tables(table_job *job, const char *path, svs_table_optio
     return job_outcome(job, job->error.status);
 }
 
-static exit_status open_folder(table_job *job) {
+static exit_status open_table_folder(table_job *job) {
     const char *path = job->given->operands[0];
     REQUIRE(open_tables(job, path, job->options));
     if (svs_tables_count(job->tables)) return EXIT_DONE;
@@ -109,6 +110,31 @@ static exit_status load_from_set(table_job *job, const char *path, const char *n
     svs_status status = SVS_OK;
     if (is_folder(path)) status = svs_tables_define(job->tables, name, &job->options, &job->error);
     if (status == SVS_OK) job->table = svs_tables_get(job->tables, name, &job->error);
+    return job_outcome(job, job->table ? SVS_OK : job->error.status);
+}
+
+static bool is_pack(const char *path) {
+    svs_tables *pack = svs_tables_open(&(svs_tables_options){.pack = path}, nullptr);
+    svs_tables_close(pack);
+    return pack != nullptr;
+}
+
+static exit_status load_from_file(table_job *job, const char *path) {
+    struct stat facts;
+    if (strcmp(path, "-") == 0 || (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))) {
+        svs_buffer piped = {};
+        const exit_status status = read_input(path, &piped);
+        if (status == EXIT_DONE) {
+            job->table = svs_table_parse(piped.data, piped.size, path, &job->options, &job->error);
+        }
+        svs_buffer_free(&piped);
+        REQUIRE(status);
+    } else {
+        job->table = svs_table_load(path, &job->options, &job->error);
+        if (!job->table && is_pack(path)) {
+            return usage_error(job->given->command, "%s is a pack; add --table NAME", path);
+        }
+    }
     return job_outcome(job, job->table ? SVS_OK : job->error.status);
 }
 
@@ -130,8 +156,7 @@ static exit_status load_table(table_job *job) {
     if (access(manifest, F_OK) == 0 && access(path, F_OK) == 0) {
         status = load_from_set(job, folder, slash ? slash + 1 : path);
     } else {
-        job->table = svs_table_load(path, &job->options, &job->error);
-        status = job_outcome(job, job->table ? SVS_OK : job->error.status);
+        status = load_from_file(job, path);
     }
     free(manifest);
     free(folder);
@@ -189,7 +214,7 @@ static exit_status checked_outcome(table_job *job, svs_status status) {
 }
 
 static exit_status check_tables(table_job *job) {
-    REQUIRE(open_folder(job));
+    REQUIRE(open_table_folder(job));
     progress("Checking %s", job->given->operands[0]);
     REQUIRE(checked_outcome(job, svs_tables_check(job->tables, &job->error)));
     const size_t count = svs_tables_count(job->tables);
@@ -205,7 +230,7 @@ static exit_status check_tables(table_job *job) {
 }
 
 static exit_status query_tables(table_job *job) {
-    REQUIRE(open_folder(job));
+    REQUIRE(open_table_folder(job));
     return run_sql(job->tables, job->options.report, job->given->operands[1], job->format);
 }
 
@@ -240,7 +265,7 @@ static exit_status pack_tables(table_job *job) {
         return usage_error(job->given->command, "%s cannot be a pack; use a name like game.pack",
                            path);
     }
-    REQUIRE(open_folder(job));
+    REQUIRE(open_table_folder(job));
     progress("Packing %s", job->given->operands[0]);
     svs_buffer pack = {};
     exit_status status = checked_outcome(job, svs_tables_pack(job->tables, &pack, &job->error));
@@ -286,7 +311,8 @@ const command table_commands[] = {
         .operands = "FILE",
         .summary = "Print the rows of a CSV, TSV or xlsx table",
         .details = "The table is loaded and checked as a game would load it, with the options in "
-                   "a tables.json beside it. JSON is an array of objects.",
+                   "a tables.json beside it. JSON is an array of objects. FILE may be - for "
+                   "standard input.",
         .example = "savestone table cat tables/items.csv\n"
                    "savestone table cat game.xlsx --sheet Monsters --format csv > monsters.csv",
         .options = (const command_option[]){FORMAT_OPTION,

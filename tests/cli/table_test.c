@@ -68,6 +68,20 @@ TEST(layout_options_reach_the_loader) {
            "--continuation", "--encoding", "windows-1252", "--separator", ";");
 }
 
+TEST(the_manifest_beside_a_file_applies_and_options_win_over_it) {
+    enter_game_folder();
+    write_text("tables/tables.json", "{\"tables\": {\"items\": {\"key\": \"name\"}}}");
+    PRINTS("120\n", "get", "tables/items.csv", "Sword", "price");
+    PRINTS("85\n", "get", "tables/items.csv", "2", "price", "--key", "id");
+    PRINTS("9\n", "get", "tables", "Bow, long", "price", "--table", "items");
+}
+
+TEST(a_table_can_come_from_standard_input) {
+    enter_game_folder();
+    const char *const words[] = {(TOOL_PATH), "table", "get", "-", "30", "price", nullptr};
+    assert_string_equal(run_program(words, "tables/items.csv", nullptr).out, "9\n");
+}
+
 TEST(a_workbook_is_read_by_sheet) {
     const test_path book = sample_path("xlsx/bakingsheet/Others.xlsx");
     ASSERT_CONTAINS(TOOL_OK("table", "cat", book.text, "--sheet", "Monsters", "--text"),
@@ -79,6 +93,7 @@ TEST(wrong_usage_exits_with_2) {
     enter_game_folder();
     TOOL_FAILS(2, "json, csv or text", "table", "cat", "tables/items.csv", "--format", "xml");
     TOOL_FAILS(2, "names-row", "table", "cat", "tables/items.csv", "--names-row", "0");
+    TOOL_FAILS(2, "no dialect", "table", "cat", "tables/items.csv", "--dialect", "mine");
     TOOL_FAILS(2, "is a folder", "table", "cat", "tables");
     TOOL_FAILS(2, "-o FILE", "table", "pack", "tables");
     TOOL_FAILS(2, "cannot be a pack", "table", "pack", "tables", "-o", "tables/items.csv");
@@ -101,6 +116,7 @@ TEST(check_lists_every_fault_and_pack_then_writes_nothing) {
 TEST(a_pack_reads_as_its_folder_does) {
     enter_game_folder();
     ASSERT_CONTAINS(TOOL_OK("table", "pack", "tables", "-o", "game.pack"), "2 tables");
+    TOOL_FAILS(2, "add --table NAME", "table", "cat", "game.pack");
     PRINTS(items, "cat", "game.pack", "--table", "items", "--format", "csv");
     PRINTS("n\n214\n", "query", "game.pack", "SELECT sum(price) n FROM items", "--format", "csv");
     PRINTS("2 tables, 5 rows, no faults\n", "check", "game.pack");
@@ -111,8 +127,8 @@ TEST(query_joins_tables_and_keeps_their_types) {
     PRINTS("[\n  {\"id\": \"7\", \"name\": \"Ogre\", \"name_2\": \"Sword\", \"rare\": true, "
            "\"weight\": 0.1}\n]\n",
            "query", "tables",
-           "SELECT m.id, m.name, i.name, rare, weight FROM \"Wild Monsters\" m "
-           "JOIN items i ON i.id = m.loot WHERE m.id = 7;");
+           ("SELECT m.id, m.name, i.name, rare, weight FROM \"Wild Monsters\" m "
+            "JOIN items i ON i.id = m.loot WHERE m.id = 7;"));
     PRINTS("id\n2\n", "query", "tables", "select id from items where weight is null", "--format",
            "csv");
     PRINTS("name\nitems\nwild monsters\n", "query", "tables", "select name from sqlite_schema",
@@ -125,8 +141,8 @@ TEST(query_sees_lists_as_json_and_loses_no_digits) {
                         "18446744073709551615,\"[4,5]\",0.1,x\n");
     PRINTS("[\n  {\"id\": \"18446744073709551615\", \"drops\": [4,5], \"a\\\"); b\": \"x\"}\n]\n",
            "query", ".",
-           "SELECT t.id, drops, \"a\"\"); b\" FROM t, json_each(drops) WHERE value = 5 AND chance "
-           "= 0.1",
+           ("SELECT t.id, drops, \"a\"\"); b\" FROM t, json_each(drops) WHERE value = 5 AND chance "
+            "= 0.1"),
            "--types-row", "2");
 }
 
@@ -160,6 +176,8 @@ int main(void) {
         cmocka_unit_test(the_text_option_leaves_cells_as_written_and_needs_no_key),
         cmocka_unit_test(get_prints_a_row_or_a_cell),
         cmocka_unit_test(layout_options_reach_the_loader),
+        cmocka_unit_test(the_manifest_beside_a_file_applies_and_options_win_over_it),
+        cmocka_unit_test(a_table_can_come_from_standard_input),
         cmocka_unit_test(a_workbook_is_read_by_sheet),
         cmocka_unit_test(wrong_usage_exits_with_2),
         cmocka_unit_test(check_lists_every_fault_and_pack_then_writes_nothing),
