@@ -254,15 +254,23 @@ void time_restores(const std::string &size, Level &level, Peer &peer) {
     }
 }
 
-double save_among_ms(int others) {
+// The two slots take turns, so that the disk's moods fall on both alike.
+void time_save_among_others() {
     Level level(1000, true);
-    Session session(std::format("among {}", others));
-    for (int i = 0; i <= others; i++) session.enter(std::format("level {}", i), level);
-    session.save();
-    return bench_median_ms<101>([&] {
+    Session sessions[2] = {Session("among 500"), Session("among 1")};
+    for (int i = 0; i <= 500; i++) sessions[0].enter(std::format("level {}", i), level);
+    for (int i = 0; i <= 1; i++) sessions[1].enter(std::format("level {}", i), level);
+    double samples[2][201];
+    for (size_t round = 0; round < std::size(samples[0]); round++) {
         level.move_one_in(10);
-        session.save();
-    });
+        for (const size_t side : {round % 2, 1 - (round % 2)}) {
+            const double start = bench_now_ms();
+            sessions[side].save();
+            samples[side][round] = bench_now_ms() - start;
+        }
+    }
+    bench_report("scene.save.among500", "ms", bench_median(samples[0], std::size(samples[0])),
+                 "ours, 1 other scene", bench_median(samples[1], std::size(samples[1])));
 }
 
 } // namespace
@@ -281,8 +289,5 @@ int main(int argc, char **argv) {
         time_saves(size.name, level, peer);
         time_restores(size.name, level, peer);
     }
-    if (bench_wanted("scene.save.among500")) {
-        bench_report("scene.save.among500", "ms", save_among_ms(500), "ours, 1 other scene",
-                     save_among_ms(1));
-    }
+    if (bench_wanted("scene.save.among500")) time_save_among_others();
 }
