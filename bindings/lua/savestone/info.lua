@@ -50,9 +50,7 @@ function info.list(make, handle)
     if make(handle, made, native.error) ~= 0 then
         return native.failure()
     end
-    local list, saves =
-        ffi.gc(made[0], C.svs_saves_free), --[[@as any]]
-        {}
+    local list, saves = native.own(made[0], C.svs_saves_free), {}
     for i = 1, tonumber(list.count) do
         saves[i] = info.save(list.items[i - 1])
     end

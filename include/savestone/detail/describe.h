@@ -112,7 +112,8 @@ enum svs__ullong : unsigned long long { SVS__ULLONG };
     SVS__DEFINE(type) = { \
         .kind = SVS_STRUCT, .name = its_name, .size = sizeof(T), .cache = &(svs_type_cache){}, \
         .fields = type##_fields, .field_count = (sizeof type##_fields / sizeof(svs_field)) - 1, \
-        .removed = "" SVS__EACH(SVS__ADD_REMOVED, T, __VA_ARGS__)}
+        .removed = SVS__OR_NULL("" SVS__EACH(SVS__ADD_REMOVED, T, __VA_ARGS__))}
+#define SVS__OR_NULL(text) (sizeof(text) > 1 ? text : nullptr)
 
 #define SVS__ENUM(T, type, its_name, its_kind, ...) \
     static_assert(SVS__IS_INTEGER((T){}), its_name " is not an enum or an integer"); \
