@@ -169,6 +169,9 @@ svs_status svs__journal_commit(journal *j, const journal_commit *commit, svs_rep
         .staged = &staged, .lineage = &next, .merges = commit->merge, .report = report};
     svs_status status = svs__next_lineage(j, commit->merge, &next, error);
     if (status == SVS_OK) status = stage_commit(j, commit, next.head, &staged, error);
+    if (status == SVS_OK && commit->merge && staged.change_count && j->ledger.generations.count) {
+        status = svs__keep_own_side(j, error);
+    }
     if (status == SVS_OK) status = write_files(j, &job, error);
     if (status != SVS_OK) {
         svs__stage_discard(&j->ledger, &staged);

@@ -114,7 +114,8 @@ typedef struct journal_commit {
     bool clear;      ///< Starts from no entries instead of the newest generation's.
     bool new_game;   ///< As `clear`, and keeps the generation before as the backup.
     bool pin_parent; ///< Pins the generation before: the one that a migration came from.
-    /// A second line of ancestry, or null. Conflicts that the commit descends from are removed.
+    /// A second line of ancestry, or null. Conflicts that the commit descends from end, and what
+    /// either side gives up stays in a file with the suffix .resolved-HASH.
     const commit_lineage *merge;
 } journal_commit;
 

@@ -11,19 +11,29 @@
 
 static constexpr char conflict_mark[] = ".conflict-";
 static constexpr char aside_mark[] = ".aside-";
+static constexpr char resolved_mark[] = ".resolved-";
+
+static file_name marked_name(const char *file, const char *mark, const void *bytes, size_t size) {
+    char suffix[32];
+    snprintf(suffix, sizeof suffix, "%s%016" PRIx64, mark, svs__hash(bytes, size, 0));
+    return svs__slot_sibling(file, suffix);
+}
+
+static svs_status write_side_file(const journal_options *options, const file_name *name,
+                                  svs_span bytes, svs_error *error) {
+    return svs__file_replace(options->backend, name->text,
+                             svs__slot_sibling(name->text, TEMPORARY_SUFFIX).text, &bytes, 1,
+                             error);
+}
 
 svs_status svs__keep_file(const journal_options *options, const char *file,
                           const scanned_file *scan, bool as_conflict, svs_report *report,
                           svs_error *error) {
     const svs_span bytes = svs__chunk_bytes(scan->bytes);
-    const uint64_t hash = as_conflict ? svs__hash(&scan->lineage.head, sizeof(commit_id), 0)
-                                      : svs__hash(bytes.data, bytes.size, 0);
-    char suffix[32];
-    snprintf(suffix, sizeof suffix, "%s%016" PRIx64, as_conflict ? conflict_mark : aside_mark,
-             hash);
-    const file_name name = svs__slot_sibling(file, suffix);
-    TRY(svs__file_replace(options->backend, name.text,
-                          svs__slot_sibling(name.text, TEMPORARY_SUFFIX).text, &bytes, 1, error));
+    const file_name name =
+        as_conflict ? marked_name(file, conflict_mark, &scan->lineage.head, sizeof(commit_id))
+                    : marked_name(file, aside_mark, bytes.data, bytes.size);
+    TRY(write_side_file(options, &name, bytes, error));
     if (as_conflict) {
         svs__report_note(report, SVS_NOTE_CONFLICT, file,
                          "another version of the slot, at generation %" PRIu64 ", is kept as %s",
@@ -39,6 +49,22 @@ svs_status svs__slot_keep_conflict(const journal_options *options, const char *f
                                    const journal *image, svs_error *error) {
     TRY(svs__check_slot_file(file, error));
     return svs__keep_file(options, file, &image->source, true, nullptr, error);
+}
+
+// The player may have picked the wrong side.
+static svs_status keep_resolved(const journal *j, commit_id head, const svs_buffer *bytes,
+                                svs_error *error) {
+    const file_name name =
+        marked_name(j->sides[SIDE_MAIN].name.text, resolved_mark, &head, sizeof head);
+    return write_side_file(&j->options, &name, (svs_span){bytes->data, bytes->size}, error);
+}
+
+svs_status svs__keep_own_side(journal *j, svs_error *error) {
+    svs_buffer image = {.allocator = j->options.allocator};
+    svs_status status = svs__journal_image(j, &image, error);
+    if (status == SVS_OK) status = keep_resolved(j, j->lineage.head, &image, error);
+    svs_buffer_free(&image);
+    return status;
 }
 
 // ---- Finding them -------------------------------------------------------------------------------
@@ -61,10 +87,15 @@ static svs_status consider_side_file(void *context, const char *name) {
     const side_search *search = context;
     const size_t size = strlen(search->file);
     if (strncmp(name, search->file, size) != 0) return SVS_OK;
-    const char *conflict = after_marked_hash(name + size, conflict_mark);
-    const char *marked = conflict ? conflict : after_marked_hash(name + size, aside_mark);
-    found_side_file file = {svs__slot_sibling(name, ""),
-                            conflict ? SIDE_FILE_CONFLICT : SIDE_FILE_ASIDE};
+    static const char *const marks[] = {[SIDE_FILE_ASIDE] = aside_mark,
+                                        [SIDE_FILE_CONFLICT] = conflict_mark,
+                                        [SIDE_FILE_RESOLVED] = resolved_mark};
+    found_side_file file = {.name = svs__slot_sibling(name, "")};
+    const char *marked = nullptr;
+    for (size_t i = 0; !marked && i < COUNT_OF(marks); i++) {
+        marked = after_marked_hash(name + size, marks[i]);
+        file.kind = (side_kind)i;
+    }
     if (strcmp(marked ? marked : name + size, TEMPORARY_SUFFIX) == 0) {
         file.kind = SIDE_FILE_LEFTOVER;
     } else if (!marked || *marked) {
@@ -101,17 +132,17 @@ static svs_status read_conflict(const journal *j, found_side_file *file, commit_
     return status;
 }
 
-// A conflict is settled once the slot, or another conflict, descends from it.
-static bool is_settled(const journal *j, const commit_lineage *all, size_t count, size_t index) {
-    const commit_id head = all[index].head;
-    if (head.generation == 0) return false;
-    if (j->ledger.generations.count && svs__lineage_includes(&j->lineage, head)) return true;
+static side_kind judge_conflict(const journal *j, const commit_lineage *all, size_t count,
+                                commit_id head) {
+    if (j->ledger.generations.count && svs__lineage_includes(&j->lineage, head)) {
+        return svs__same_commit(head, j->lineage.head) ? SIDE_FILE_SUPERSEDED : SIDE_FILE_SETTLED;
+    }
     for (size_t i = 0; i < count; i++) {
         if (all[i].head.generation > head.generation && svs__lineage_includes(&all[i], head)) {
-            return true;
+            return SIDE_FILE_SUPERSEDED;
         }
     }
-    return false;
+    return SIDE_FILE_CONFLICT;
 }
 
 static svs_status survey_side_files(const journal *j, found_side_files *found, svs_error *error) {
@@ -126,16 +157,17 @@ static svs_status survey_side_files(const journal *j, found_side_files *found, s
         status = read_conflict(j, &found->items[i], &lineages[i], error);
     }
     for (size_t i = 0; i < found->count && status == SVS_OK; i++) {
-        if (is_settled(j, lineages, found->count, i)) found->items[i].kind = SIDE_FILE_SETTLED;
+        found_side_file *file = &found->items[i];
+        file->head = lineages[i].head;
+        if (file->head.generation)
+            file->kind = judge_conflict(j, lineages, found->count, file->head);
     }
     for (size_t i = 0; i < found->count; i++) svs__lineage_free(&lineages[i], allocator);
     svs__release(allocator, lineages);
     return status;
 }
 
-static bool is_removable(side_kind kind) {
-    return kind == SIDE_FILE_LEFTOVER || kind == SIDE_FILE_SETTLED;
-}
+static bool is_removable(side_kind kind) { return kind >= SIDE_FILE_SETTLED; }
 
 svs_status svs__journal_side_files(journal *j, journal_side_files *files, svs_error *error) {
     const svs_allocator *allocator = &j->options.allocator;
@@ -149,7 +181,8 @@ svs_status svs__journal_side_files(journal *j, journal_side_files *files, svs_er
         const found_side_file *file = &found.items[i];
         if (is_removable(file->kind)) {
             j->has_leftovers = true;
-        } else if (!LIST_PUSH(allocator, files,
+        } else if (file->kind != SIDE_FILE_RESOLVED &&
+                   !LIST_PUSH(allocator, files,
                               (journal_side_file){file->name, file->kind == SIDE_FILE_CONFLICT})) {
             status = svs__no_memory(error);
         }
@@ -179,6 +212,18 @@ svs_status svs__report_conflicts(journal *j, svs_report *report, svs_error *erro
     return SVS_OK;
 }
 
+static svs_status retire_side_file(const journal *j, const found_side_file *file) {
+    if (file->kind == SIDE_FILE_SETTLED) {
+        svs_buffer bytes = {.allocator = j->options.allocator};
+        svs_status status = svs__file_read(j->options.backend, file->name.text,
+                                           j->options.limits.bytes, &bytes, nullptr);
+        if (status == SVS_OK) status = keep_resolved(j, file->head, &bytes, nullptr);
+        svs_buffer_free(&bytes);
+        TRY(status);
+    }
+    return svs__file_remove(j->options.backend, file->name.text, nullptr);
+}
+
 void svs__sweep(journal *j) {
     // Until both files have the commit that settles a conflict, one mishap could undo it.
     if (!j->has_leftovers || (j->ledger.generations.count && !j->in_step)) return;
@@ -186,8 +231,7 @@ void svs__sweep(journal *j) {
     const bool listed = survey_side_files(j, &found, nullptr) == SVS_OK;
     j->has_leftovers = !listed;
     for (size_t i = 0; listed && i < found.count; i++) {
-        if (is_removable(found.items[i].kind) &&
-            svs__file_remove(j->options.backend, found.items[i].name.text, nullptr) != SVS_OK) {
+        if (is_removable(found.items[i].kind) && retire_side_file(j, &found.items[i]) != SVS_OK) {
             j->has_leftovers = true;
         }
     }

@@ -17,7 +17,7 @@ bool svs__slot_name(const char *file, file_name *name);
                                         file_name *file, svs_error *error);
 
 /// `file` with a suffix of up to 30 bytes. The journal uses .bak, .tmp, .lock, .deleted,
-/// .conflict-* and .aside-*, and leaves other suffixes alone.
+/// .conflict-*, .resolved-* and .aside-*, and leaves other suffixes alone.
 file_name svs__slot_sibling(const char *file, const char *suffix);
 
 typedef struct listed_slot {

@@ -82,13 +82,17 @@ bool svs__open_for_append(const journal *j, open_file files[2]);
 typedef enum side_kind : uint8_t {
     SIDE_FILE_ASIDE,
     SIDE_FILE_CONFLICT,
-    SIDE_FILE_SETTLED,
+    SIDE_FILE_RESOLVED,
+    // A sweep removes the rest.
+    SIDE_FILE_SETTLED,    ///< A conflict that the slot descends from. It becomes a resolved file.
+    SIDE_FILE_SUPERSEDED, ///< A conflict that another continues, or that is the slot's own head.
     SIDE_FILE_LEFTOVER,
 } side_kind;
 
 typedef struct found_side_file {
     file_name name;
     side_kind kind;
+    commit_id head; ///< Of a conflict, once it has been read.
 } found_side_file;
 
 typedef LIST_OF(found_side_file) found_side_files;
@@ -100,6 +104,8 @@ typedef LIST_OF(found_side_file) found_side_files;
 [[nodiscard]] svs_status svs__keep_file(const journal_options *options, const char *file,
                                         const scanned_file *scan, bool as_conflict,
                                         svs_report *report, svs_error *error);
+/// Keeps the newest generation as a resolved file, before another version takes its place.
+[[nodiscard]] svs_status svs__keep_own_side(journal *j, svs_error *error);
 [[nodiscard]] svs_status svs__report_conflicts(journal *j, svs_report *report, svs_error *error);
 /// Removes temporary files, and conflicts that the slot descends from. Failures wait for next time.
 void svs__sweep(journal *j);

@@ -224,6 +224,31 @@ TEST(d14_an_older_file_from_the_cloud_leaves_both_versions_until_resolved) {
     svs__journal_close(j);
     assert_int_equal(count_files(backend, "conflict"), 0);
     assert_string_equal(contents_of_file(&options, SLOT).text, "a=2");
+    assert_int_equal(count_files(backend, ".resolved-"), 2);
+}
+
+static svs_status note_resolved_file(void *found, const char *name) {
+    if (strstr(name, ".resolved-")) *(file_name *)found = svs__slot_sibling(name, "");
+    return SVS_OK;
+}
+
+TEST(the_side_that_loses_a_conflict_stays_until_the_slot_is_deleted) {
+    save_to(&options, "a=1");
+    copy_file(backend, SLOT, backend, "cloud");
+    save_to(&options, "a=2");
+    copy_file(backend, "cloud", backend, SLOT);
+    journal *j = open_and_repair(&options, nullptr);
+    journal *other = open_side_file(j, true, 1);
+    ASSERT_OK(svs__journal_adopt(j, j, 0, svs__journal_lineage(other), 0, nullptr, &test_error));
+    svs__journal_close(other);
+    svs__journal_close(j);
+    svs__journal_close(open_and_repair(&options, notes));
+    assert_int_equal(svs_report_count(notes), 0);
+    file_name loser = {};
+    ASSERT_OK(backend->list(backend->context, note_resolved_file, &loser, &test_error));
+    assert_string_equal(contents_of_file(&options, loser.text).text, "a=2");
+    ASSERT_OK(svs__slot_delete(&options, SLOT, &test_error));
+    assert_int_equal(count_files(backend, ".resolved-"), 0);
 }
 
 TEST(d14_a_file_replaced_under_an_open_slot_is_told_once_and_kept) {
@@ -367,6 +392,7 @@ int main(void) {
         CASE(d4_a_temporary_file_is_no_slot_and_is_cleaned_up),
         CASE(d11_a_second_writer_is_told),
         CASE(d14_an_older_file_from_the_cloud_leaves_both_versions_until_resolved),
+        CASE(the_side_that_loses_a_conflict_stays_until_the_slot_is_deleted),
         CASE(d14_a_file_replaced_under_an_open_slot_is_told_once_and_kept),
         CASE(d10_files_that_are_touched_or_destroyed_under_an_open_slot_are_rewritten),
         CASE(each_allocation_may_fail),
