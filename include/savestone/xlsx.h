@@ -7,7 +7,8 @@
 /// or time format reads as "2020-10-31T23:59:59", and one with a format such as `000` keeps its
 /// zeros. A formula reads as the result that was saved with it.
 ///
-/// A workbook may expand to 32 MiB plus 100 times its size; past that it is SVS_TOO_LARGE.
+/// A workbook may expand to 32 MiB plus 100 times its size, counting 8 bytes for each cell of a
+/// sheet's filled rows, empty or not; past that it is SVS_TOO_LARGE.
 /// libzip and Expat take their working memory from malloc.
 #ifndef SAVESTONE_XLSX_H
 #define SAVESTONE_XLSX_H

@@ -149,10 +149,10 @@ static void add_random_message(byte_writer *text, uint64_t *seed, size_t depth) 
     const size_t reward = random_below(seed, 4);
     if (reward < 2) svs__write_format(text, reward ? "gold: %d " : "title: '%d' ", small);
     static const char *const holders[] = {"chest {", "child {", "children {", "children {",
-                                          ("by_name { key: '%" PRIx64 "' value {")};
+                                          "by_name { key: '%llx' value {"};
     for (size_t i = reward != 2; depth > 0 && i < 5; i++) {
         if (random_below(seed, 2)) continue;
-        svs__write_format(text, holders[i], random_next(seed));
+        svs__write_format(text, holders[i], (unsigned long long)random_next(seed));
         add_random_message(text, seed, depth - 1);
         svs__write_string(text, i == 4 ? "} } " : "} ");
     }

@@ -240,8 +240,10 @@ TEST(a_small_file_cannot_ask_for_much_work_or_memory) {
     ASSERT_FAILS(status_of_rows(repeated("<a b='", "0123456789", 120'000, "'/>"), ""), SVS_SYNTAX,
                  "over a megabyte");
     ASSERT_FAILS(status_of_rows(repeated("<row><c r='XFD1'><v>1</v></c></row>",
-                                         "<row><c><v>1</v></c></row>", 9000, ""),
+                                         "<row><c><v>1</v></c></row>", 300, ""),
                                 ""),
+                 SVS_TOO_LARGE, "expands too far");
+    ASSERT_FAILS(status_of_rows(repeated("", "<row><c><f/></c></row>", 150'000, ""), ""),
                  SVS_TOO_LARGE, "expands too far");
     svs_buffer tags = {};
     byte_writer writer = svs__writer(&tags);

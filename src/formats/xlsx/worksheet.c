@@ -28,6 +28,7 @@ typedef struct sheet_walk {
     sheet_cells *sheet;
     bool in_data, in_merges, in_row, in_cell;
     uint32_t row, column;
+    uint32_t filled_rows, last_filled_row;
     xlsx_cell cell;
     byte_writer value, formula;
     rich_text rich;
@@ -200,6 +201,20 @@ static svs_status add_cell(sheet_walk *w) {
     return text.size ? svs__sheet_add(w->sheet, w->row, w->column, text, w->walk.error) : SVS_OK;
 }
 
+// One long shared string in every cell, or short rows under a wide one, are small in the file. A
+// table also spends memory on each empty cell, and a message on each flaw.
+static svs_status check_expansion(sheet_walk *w) {
+    enum { CELL_COST = 8, FLAW_COST = 256 };
+    const sheet_cells *sheet = w->sheet;
+    w->filled_rows += sheet->row != w->last_filled_row;
+    w->last_filled_row = sheet->row;
+    const xlsx_package *package = &w->book->package;
+    const bool fits = sheet->csv.size <= package->allowance &&
+                      (uint64_t)w->filled_rows * sheet->width <= package->allowance / CELL_COST &&
+                      sheet->flaws.count <= package->allowance / FLAW_COST;
+    return fits ? SVS_OK : svs__xlsx_too_large(package, w->walk.error);
+}
+
 static svs_status end_in_sheet(xml_walk *walk) {
     sheet_walk *w = (sheet_walk *)walk;
     if (!w->in_cell) return SVS_OK;
@@ -212,10 +227,7 @@ static svs_status end_in_sheet(xml_walk *walk) {
     w->in_cell = false;
     const svs_status status = add_cell(w);
     if (status != SVS_OK) return svs__at_line(status, w->row, w->column, walk->error);
-    // One long shared string in every cell, or a far cell in every row, is small in the file.
-    const xlsx_package *package = &w->book->package;
-    return w->sheet->csv.size > package->allowance ? svs__xlsx_too_large(package, walk->error)
-                                                   : SVS_OK;
+    return check_expansion(w);
 }
 
 svs_status svs__xlsx_read_sheet(workbook *book, size_t index, sheet_cells *sheet,
