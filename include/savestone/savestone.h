@@ -8,6 +8,7 @@
 #include <savestone/autosave.h>
 #include <savestone/backend.h>
 #include <savestone/base.h>
+#include <savestone/browser.h>
 #include <savestone/bytes.h>
 #include <savestone/csv.h>
 #include <savestone/describe.h>
