@@ -10,7 +10,7 @@
 
 #include <savestone/store.h>
 
-/// The entry that holds the list elements whose rows are gone. docs/scenes.md shows its shape.
+/// The entry that holds the list elements whose rows are gone. See docs/reconcile.md.
 #define SVS_SET_ASIDE_KEY "set aside"
 
 /// Says what became of the row `id` (an integer or a string) of `table`. `*current` starts null:

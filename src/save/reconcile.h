@@ -57,9 +57,9 @@ typedef enum row_fate : uint8_t { ROW_KEPT, ROW_RENAMED, ROW_GONE } row_fate;
 [[nodiscard]] svs_status svs__new_value(filling *f, const svs_type *type, svs_value *value);
 /// Whether values of this type can be ids.
 bool svs__is_id(const svs_type *type);
-/// Looks up the id in `field`. If the row was renamed, `*current` is the new id as a value of the
-/// same type. One that does not fit counts as gone.
-[[nodiscard]] svs_status svs__row_fate(reconciler *r, const svs_field *field, svs_value id,
+/// Looks up the id `value` of `field`. If the row was renamed, `*current` is the new id as a value
+/// of the same type. One that does not fit counts as gone.
+[[nodiscard]] svs_status svs__row_fate(reconciler *r, const svs_field *field, svs_value value,
                                        row_fate *fate, svs_value *current);
 /// Finds the id that says which row a list's element stands for. `field` is the one that holds the
 /// list, or null. Null if the element has no such id.

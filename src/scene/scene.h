@@ -171,11 +171,11 @@ static inline svs_value svs__row_state(const scene_column *column, size_t number
 /// Fails with SVS_MISUSE unless the scene may be changed now.
 [[nodiscard]] svs_status svs__check_scene(const svs_scene *scene, svs_error *error);
 /// The slot's world, which is made if need be.
-[[nodiscard]] svs_status svs__scene_world(svs_slot *slot, scene_world **world, svs_error *error);
+[[nodiscard]] svs_status svs__scene_world(svs_slot *slot, scene_world **found, svs_error *error);
 /// Null unless the scene is in memory.
 svs_scene *svs__loaded_scene(const scene_world *world, const char *name);
 /// The scene, open or not.
-[[nodiscard]] svs_status svs__load_scene(scene_world *world, const char *name, svs_scene **scene,
+[[nodiscard]] svs_status svs__load_scene(scene_world *world, const char *name, svs_scene **loaded,
                                          svs_error *error);
 /// Makes an open scene stale, and frees another.
 void svs__retire_scene(svs_scene *scene);
@@ -220,7 +220,7 @@ static inline uint32_t svs__guess_object(svs_scene *scene, svs_id id, uint32_t l
 /// The scene may have the id only as an object that has moved out.
 [[nodiscard]] uint32_t svs__add_spawned(svs_scene *scene, svs_id id, const char *prefab);
 /// Drops an object's state. A placed one is remembered with `fate`; a spawned one is forgotten.
-void svs__remove_object(svs_scene *scene, uint32_t object, object_fate fate);
+void svs__remove_object(svs_scene *scene, uint32_t number, object_fate fate);
 /// The registered object that a handle stands for, or 0.
 uint32_t svs__registered(const svs_scene *scene, svs_object handle);
 /// The same after svs__check_scene, failing with SVS_MISUSE.
@@ -243,11 +243,11 @@ size_t svs__find_column(const svs_scene *scene, const char *name);
 /// Finds or reads a column. With a null `type` the stored type will do, or if nothing is stored,
 /// `fallback`, of which it keeps a copy.
 [[nodiscard]] svs_status svs__need_column(svs_scene *scene, const char *name, const svs_type *type,
-                                          const svs_type *fallback, size_t *column,
+                                          const svs_type *fallback, size_t *index,
                                           svs_error *error);
 [[nodiscard]] svs_status svs__need_all_columns(svs_scene *scene, svs_error *error);
 /// Reads a column's entry again, as `type`. On failure the column is as it was.
-[[nodiscard]] svs_status svs__reload_column(svs_scene *scene, size_t column, const svs_type *type,
+[[nodiscard]] svs_status svs__reload_column(svs_scene *scene, size_t index, const svs_type *type,
                                             svs_error *error);
 [[nodiscard]] svs_status svs__stage_column(svs_scene *scene, scene_column *column,
                                            svs_error *error);
@@ -261,7 +261,7 @@ uint32_t svs__find_link(const svs_scene *scene, uint32_t object, size_t column);
 /// Drops the rows and links of an object.
 void svs__drop_links(svs_scene *scene, uint32_t object);
 /// Gives a link a blank row.
-[[nodiscard]] bool svs__add_row(svs_scene *scene, uint32_t link);
+[[nodiscard]] bool svs__add_row(svs_scene *scene, uint32_t number);
 void svs__drop_row(svs_scene *scene, scene_link *link);
 /// Closes the gaps that dropped rows left, keeping the order so that patches stay small.
 void svs__compact_rows(svs_scene *scene, scene_column *column);
@@ -273,15 +273,15 @@ void svs__free_rows(svs_scene *scene, scene_column *column);
 [[nodiscard]] svs_status svs__write_state(svs_scene *scene, uint32_t link, svs_value state,
                                           svs_error *error);
 /// These copy between a link's row and the game's component, and do nothing if it is detached.
-[[nodiscard]] svs_status svs__snapshot_link(svs_scene *scene, uint32_t link, svs_error *error);
-[[nodiscard]] svs_status svs__restore_link(svs_scene *scene, uint32_t link, svs_error *error);
+[[nodiscard]] svs_status svs__snapshot_link(svs_scene *scene, uint32_t number, svs_error *error);
+[[nodiscard]] svs_status svs__restore_link(svs_scene *scene, uint32_t number, svs_error *error);
 
 // ---- register.c ---------------------------------------------------------------------------------
 
 /// Takes a snapshot of each component, even after one has failed, and gives the first failure.
 [[nodiscard]] svs_status svs__snapshot_object(svs_scene *scene, uint32_t object, svs_error *error);
 /// Ends a registration without reading the object.
-void svs__let_go(svs_scene *scene, uint32_t object);
+void svs__let_go(svs_scene *scene, uint32_t number);
 
 // ---- restore.c ----------------------------------------------------------------------------------
 
