@@ -6,8 +6,8 @@
 // Shared builds of xxHash have variants that pick the processor's widest vectors at run time. They
 // give the same hashes. Weak references are null when linking with a build that lacks them.
 #if defined(__x86_64__) && defined(__ELF__)
-[[gnu::weak]] extern typeof(XXH3_64bits_withSeed) XXH3_64bits_withSeed_dispatch;
-[[gnu::weak]] extern typeof(XXH3_64bits_update) XXH3_64bits_update_dispatch;
+[[gnu::weak]] XXH64_hash_t XXH3_64bits_withSeed_dispatch(const void *, size_t, XXH64_hash_t);
+[[gnu::weak]] XXH_errorcode XXH3_64bits_update_dispatch(XXH3_state_t *, const void *, size_t);
 #define FASTEST_XXH3(name) (name##_dispatch ? name##_dispatch : name)
 #else
 #define FASTEST_XXH3(name) name

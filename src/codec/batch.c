@@ -226,7 +226,16 @@ svs_status svs__start_cases(batch_walker *w, size_t count, case_groups *groups) 
 
 svs_status svs__gather_cases(batch_walker *w, const batch *b, case_groups *groups) {
     TRY(svs__start_cases(w, b->count, groups));
+    const svs_type *type = b->type;
+    const bool plain = type->layout != SVS_FOREIGN && type->count_size <= 4;
+    if (plain) svs__gather(b, type->count_offset, type->count_size, true, groups->cases, nullptr);
     for (size_t i = 0; i < b->count; i++) {
+        // Mostly a tag is its case's index.
+        const uint32_t tag = plain ? groups->cases[i] : NO_ROW;
+        if (tag < type->field_count && type->fields[tag].tag == tag) {
+            groups->payloads[i] = svs__address(b, i) + type->fields[tag].offset;
+            continue;
+        }
         const svs_field *chosen;
         svs_value payload;
         TRY(svs__blame(w, i, svs__read_case(svs__batch_value(b, i), &chosen, &payload, w->error)));

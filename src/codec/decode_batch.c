@@ -124,6 +124,7 @@ static svs_status decode_unions(chunk_decoder *d, const svs_type *stored, const 
     batch_walker *w = &d->walker;
     const field_plan *plan = nullptr;
     if (stored != b->type) TRY(svs__plan_fields(d, stored, b->type, &plan));
+    const bool plain = !plan && !(svs__traits(stored) & TYPE_HAS_FOREIGN);
     case_groups groups;
     TRY(svs__start_cases(w, b->count, &groups));
     if (!svs__read_column(d->reader, groups.cases, b->count)) return svs__bad_chunk(w->error);
@@ -134,6 +135,12 @@ static svs_status decode_unions(chunk_decoder *d, const svs_type *stored, const 
         const svs_field *old = &stored->fields[index];
         groups.payloads[i] = nullptr;
         if (!blank.data) continue;
+        if (plain) {
+            char *data = blank.data;
+            svs__store_bits(data + stored->count_offset, stored->count_size, (uint64_t)old->tag);
+            groups.payloads[i] = data + old->offset;
+            continue;
+        }
         TRY(svs__blame(
             w, i,
             choose_case(d, blank, old, plan ? plan->targets[index] : old, &groups.payloads[i])));
