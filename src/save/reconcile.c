@@ -41,8 +41,8 @@ svs_status svs__at_step(svs_status status, const reconcile_step *at, svs_error *
     return status;
 }
 
-static void add_note(const reconciler *r, svs_note_kind kind, const reconcile_step *at,
-                     svs_error *note) {
+static void note_at_step(const reconciler *r, svs_note_kind kind, const reconcile_step *at,
+                         svs_error *note) {
     svs__at_step(SVS_MISMATCH, at, note);
     svs__in_file(SVS_MISMATCH, svs__slot_label(r->slot), note);
     note->status = SVS_OK;
@@ -63,20 +63,20 @@ static svs_span id_text(svs_value id, char room[static NUMBER_TEXT_ROOM]) {
     const svs_span text = field ? id_text(id, room) : (svs_span){"?", 1};
     svs_fail(&note, SVS_MISMATCH, "row %.*s of table \"%s\" %s", (int)text.size,
              (const char *)text.data, field ? field->row_of : "?", what);
-    add_note(r, kind, at, &note);
+    note_at_step(r, kind, at, &note);
 }
 
 void svs__note_misfit(reconciler *r, const reconcile_step *at) {
     svs_error note;
     svs_fail(&note, SVS_MISMATCH, "an element stays set aside, as it no longer fits: %s",
              r->error->message);
-    add_note(r, SVS_NOTE_WARNING, at, &note);
+    note_at_step(r, SVS_NOTE_WARNING, at, &note);
 }
 
 // ---- Walking a value ----------------------------------------------------------------------------
 
-static svs_status visit(reconciler *r, const svs_field *field, svs_value value,
-                        const reconcile_step *at);
+static svs_status visit_value(reconciler *r, const svs_field *field, svs_value value,
+                              const reconcile_step *at);
 
 [[gnu::noinline]] static svs_status visit_id(reconciler *r, const svs_field *field, svs_value id,
                                              const reconcile_step *at) {
@@ -114,7 +114,7 @@ static svs_status visit_elements(reconciler *r, const svs_field *field, svs_valu
     for (size_t i = 0; status == SVS_OK && i < s.count; i++) {
         const svs_value element = svs__element(&s, i);
         const reconcile_step step = svs__element_step(&s, i, at);
-        status = visit(r, field, element, kind == SVS_OPTIONAL ? at : &step);
+        status = visit_value(r, field, element, kind == SVS_OPTIONAL ? at : &step);
     }
     svs__end_reading(&s);
     return status;
@@ -123,7 +123,7 @@ static svs_status visit_elements(reconciler *r, const svs_field *field, svs_valu
 static svs_status visit_part(reconciler *r, const svs_field *field, svs_value part,
                              const reconcile_step *at) {
     if (!svs__holds_ids(r, field, part.type)) return SVS_OK;
-    return visit(r, field, part, &(reconcile_step){.outer = at, .name = field->name});
+    return visit_value(r, field, part, &(reconcile_step){.outer = at, .name = field->name});
 }
 
 static svs_status visit_fields(reconciler *r, svs_value value, const reconcile_step *at) {
@@ -139,8 +139,8 @@ static svs_status visit_fields(reconciler *r, svs_value value, const reconcile_s
 }
 
 // The depth is bounded by the limits under which the value was read.
-static svs_status visit(reconciler *r, const svs_field *field, svs_value value,
-                        const reconcile_step *at) {
+static svs_status visit_value(reconciler *r, const svs_field *field, svs_value value,
+                              const reconcile_step *at) {
     if (svs__is_id(value.type)) return visit_id(r, field, value, at);
     if (svs__is_sequence(value.type->kind)) return visit_elements(r, field, value, at);
     if (value.type->kind == SVS_STRUCT) return visit_fields(r, value, at);
@@ -170,7 +170,7 @@ static svs_status reconcile_stored(reconciler *r, const char *key, const svs_typ
     TRY(svs__new_value(&r->values, type, &value));
     const svs_read_options options = {.allocator = r->values.allocator};
     TRY(svs_get_with(r->slot, key, value, &options, r->error));
-    TRY(visit(r, nullptr, value, &(reconcile_step){.name = key}));
+    TRY(visit_value(r, nullptr, value, &(reconcile_step){.name = key}));
     return r->changed ? svs_put(r->slot, key, value, r->error) : SVS_OK;
 }
 

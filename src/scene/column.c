@@ -2,7 +2,7 @@
 #include "scene/scene.h"
 
 #include "schema/stored.h"
-#include "schema/type.h"
+#include "value/lifetime.h"
 
 // ---- The entry's type ---------------------------------------------------------------------------
 
@@ -63,18 +63,10 @@ static svs_status use_stored_type(const svs_scene *scene, scene_column *column, 
 
 static svs_status use_copy_of_type(const svs_scene *scene, scene_column *column,
                                    const svs_type *type, svs_error *error) {
-    svs_buffer bytes = {.allocator = scene->allocator};
-    byte_writer writer = svs__writer(&bytes);
-    load_budget budget = svs__budget(svs__slot_limits(scene->world->slot));
-    svs_status status = svs__write_type(&writer, type, error);
-    if (status == SVS_OK) status = svs__writer_finish(&writer, error);
-    if (status == SVS_OK) {
-        status = svs__read_type((svs_span){bytes.data, bytes.size}, &scene->allocator, &budget,
-                                &column->stored, error);
-    }
-    svs_buffer_free(&bytes);
-    if (status == SVS_OK) column->type = svs_schema_root(column->stored);
-    return status;
+    filling f = svs__filling(&(svs_read_options){.allocator = &scene->allocator}, error);
+    TRY(svs__copy_type(&f, type, &column->stored));
+    column->type = svs_schema_root(column->stored);
+    return SVS_OK;
 }
 
 // ---- Reading ------------------------------------------------------------------------------------
@@ -123,8 +115,8 @@ static void link_rows(svs_scene *scene, const scene_column *column) {
     }
 }
 
-static svs_status read_rows(svs_scene *scene, scene_column *column, size_t index,
-                            svs_error *error) {
+static svs_status read_column_entry(svs_scene *scene, scene_column *column, size_t index,
+                                    svs_error *error) {
     TRY(describe_column(scene, column, error));
     svs_slot *slot = scene->world->slot;
     if (!svs_has(slot, column->key)) return SVS_OK;
@@ -170,7 +162,7 @@ static svs_status add_column(svs_scene *scene, const char *name, const svs_type 
         return svs__no_memory(error);
     }
     svs_status status = choose_type(scene, &column, fallback, error);
-    if (status == SVS_OK) status = read_rows(scene, &column, scene->columns.count, error);
+    if (status == SVS_OK) status = read_column_entry(scene, &column, scene->columns.count, error);
     if (status != SVS_OK) {
         svs__free_column(scene, &column);
         return status;
@@ -184,7 +176,7 @@ svs_status svs__reload_column(svs_scene *scene, size_t index, const svs_type *ty
                               svs_error *error) {
     scene_column *old = &scene->columns.items[index];
     scene_column column = {.name = old->name, .key = old->key, .type = type};
-    const svs_status status = read_rows(scene, &column, index, error);
+    const svs_status status = read_column_entry(scene, &column, index, error);
     if (status != SVS_OK) {
         svs__free_column(scene, &column);
         return status;

@@ -8,7 +8,7 @@
 
 // ---- Planning -----------------------------------------------------------------------------------
 
-static bool add_run(flat_parts *parts, size_t offset, size_t size) {
+static bool add_copy_run(flat_parts *parts, size_t offset, size_t size) {
     auto last = &parts->runs[parts->run_count ? parts->run_count - 1 : 0];
     if (parts->run_count && last->offset + last->size == offset) {
         last->size += size;
@@ -24,7 +24,7 @@ static bool add_checked_run(flat_parts *parts, size_t offset, const svs_type *ty
     if (parts->check_count == MOST_COPY_PARTS) return false;
     parts->checks[parts->check_count].offset = offset;
     parts->checks[parts->check_count++].type = type;
-    return add_run(parts, offset, type->size);
+    return add_copy_run(parts, offset, type->size);
 }
 
 static bool laid_out_alike(const svs_type *a, const svs_type *b) {
@@ -57,7 +57,7 @@ static bool plan_part(const svs_type *a, const svs_type *b, size_t offset, flat_
         return plan_part(a->element, b->element, 0, &list->element, nullptr);
     }
     if (a->layout != SVS_INLINE || a->count_size || a->data_offset) return false;
-    if (svs__is_scalar(a->kind)) return add_run(parts, offset, a->size);
+    if (svs__is_scalar(a->kind)) return add_copy_run(parts, offset, a->size);
 
     bool flat = true;
     switch (a->kind) {

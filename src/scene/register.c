@@ -216,8 +216,8 @@ static svs_status take_new_spawn(svs_scene *scene, const char *prefab, svs_id *i
     return SVS_OK;
 }
 
-static svs_status take_object(svs_scene *scene, const svs_object_options *options, svs_id *id,
-                              uint32_t *number, svs_error *error) {
+static svs_status claim_object(svs_scene *scene, const svs_object_options *options, svs_id *id,
+                               uint32_t *number, svs_error *error) {
     if (!options->path == !(options->prefab || options->id)) {
         return svs_fail(error, SVS_MISUSE, "an object needs one of `path`, `prefab` and `id`");
     }
@@ -268,7 +268,7 @@ svs_status svs_scene_register(svs_scene *scene, const svs_object_options *option
     if (options->resolve && !svs__reserve_resolver(scene)) return svs__no_memory(error);
     svs_registration result = {.origin = options->id ? SVS_RESTORED : SVS_FRESH};
     uint32_t object = 0;
-    TRY(take_object(scene, options, &result.id, &object, error));
+    TRY(claim_object(scene, options, &result.id, &object, error));
     if (!object) {
         *registration = (svs_registration){.id = result.id, .origin = SVS_DESTROYED};
         return SVS_OK;

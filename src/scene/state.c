@@ -19,12 +19,12 @@ static svs_status in_link(svs_status status, const svs_scene *scene, uint32_t nu
     return svs__in_field(status, scene->columns.items[link->column].key, error);
 }
 
-static scene_column *column_of(const svs_scene *scene, const scene_link *link) {
+static scene_column *link_column(const svs_scene *scene, const scene_link *link) {
     return &scene->columns.items[link->column];
 }
 
-static const scene_binder *binder_of(const svs_scene *scene, const scene_link *link) {
-    return link->binder ? &column_of(scene, link)->binders.items[link->binder - 1] : nullptr;
+static const scene_binder *link_binder(const svs_scene *scene, const scene_link *link) {
+    return link->binder ? &link_column(scene, link)->binders.items[link->binder - 1] : nullptr;
 }
 
 static svs_status copy_state(const svs_scene *scene, const flat_copy *plan, svs_value from,
@@ -42,11 +42,11 @@ static svs_status copy_state(const svs_scene *scene, const flat_copy *plan, svs_
 // ---- Into a row ---------------------------------------------------------------------------------
 
 // Either copy checks the value, so that no row ever holds what would make every later save fail.
-static svs_status write_state(svs_scene *scene, uint32_t number, svs_value state,
-                              svs_error *error) {
+static svs_status state_into_row(svs_scene *scene, uint32_t number, svs_value state,
+                                 svs_error *error) {
     scene_link *link = svs__link(scene, number);
-    scene_column *column = column_of(scene, link);
-    const scene_binder *binder = binder_of(scene, link);
+    scene_column *column = link_column(scene, link);
+    const scene_binder *binder = link_binder(scene, link);
     const flat_copy *plan =
         binder && binder->is_flat && state.type == binder->type ? &binder->plan : nullptr;
     const bool is_new = !link->row;
@@ -72,7 +72,7 @@ static svs_status write_state(svs_scene *scene, uint32_t number, svs_value state
 
 svs_status svs__write_state(svs_scene *scene, uint32_t link, svs_value state, svs_error *error) {
     if (!state.type || !state.data) return svs_fail(error, SVS_MISUSE, "the state is null");
-    return in_link(write_state(scene, link, state, error), scene, link, error);
+    return in_link(state_into_row(scene, link, state, error), scene, link, error);
 }
 
 svs_status svs_snapshot_put(svs_snapshot *snapshot, svs_value state, svs_error *error) {
@@ -80,7 +80,7 @@ svs_status svs_snapshot_put(svs_snapshot *snapshot, svs_value state, svs_error *
         return svs_fail(error, SVS_MISUSE, "svs_snapshot_put needs a snapshot and a state");
     }
     if (!snapshot->scene->world) return SVS_OK;
-    return write_state(snapshot->scene, snapshot->link, state, error);
+    return state_into_row(snapshot->scene, snapshot->link, state, error);
 }
 
 // ---- To and from the game -----------------------------------------------------------------------
@@ -88,7 +88,7 @@ svs_status svs_snapshot_put(svs_snapshot *snapshot, svs_value state, svs_error *
 static svs_status call_component(svs_scene *scene, uint32_t number, bool restore,
                                  svs_error *error) {
     const scene_link *link = svs__link(scene, number);
-    const scene_binder *binder = binder_of(scene, link);
+    const scene_binder *binder = link_binder(scene, link);
     scene_world *world = scene->world;
     svs_error cause;
     cause.status = SVS_OK;
@@ -96,7 +96,7 @@ static svs_status call_component(svs_scene *scene, uint32_t number, bool restore
     world->copying = true;
     svs_status status;
     if (restore) {
-        const svs_value state = svs__row_state(column_of(scene, link), link->row);
+        const svs_value state = svs__row_state(link_column(scene, link), link->row);
         status = binder->restore(link->data, state.data, &cause);
     } else {
         status = binder->snapshot(link->data, &(svs_snapshot){scene, number}, &cause);
@@ -109,10 +109,10 @@ static svs_status call_component(svs_scene *scene, uint32_t number, bool restore
 
 svs_status svs__snapshot_link(svs_scene *scene, uint32_t number, svs_error *error) {
     const scene_link *link = svs__link(scene, number);
-    const scene_binder *binder = binder_of(scene, link);
+    const scene_binder *binder = link_binder(scene, link);
     svs_status status = SVS_OK;
     if (binder && binder->is_struct) {
-        status = write_state(scene, number, (svs_value){binder->type, link->data, 0}, error);
+        status = state_into_row(scene, number, (svs_value){binder->type, link->data, 0}, error);
     } else if (binder && binder->snapshot) {
         status = call_component(scene, number, false, error);
     }
@@ -120,8 +120,8 @@ svs_status svs__snapshot_link(svs_scene *scene, uint32_t number, svs_error *erro
 }
 
 static svs_status restore_struct(const svs_scene *scene, scene_link *link, svs_error *error) {
-    const scene_binder *binder = binder_of(scene, link);
-    const svs_value state = svs__row_state(column_of(scene, link), link->row);
+    const scene_binder *binder = link_binder(scene, link);
+    const svs_value state = svs__row_state(link_column(scene, link), link->row);
     TRY(copy_state(scene, binder->is_flat ? &binder->plan : nullptr, state,
                    (svs_value){binder->type, link->data, 0}, binder->replace || link->restored,
                    error));
@@ -131,7 +131,7 @@ static svs_status restore_struct(const svs_scene *scene, scene_link *link, svs_e
 
 svs_status svs__restore_link(svs_scene *scene, uint32_t number, svs_error *error) {
     scene_link *link = svs__link(scene, number);
-    const scene_binder *binder = binder_of(scene, link);
+    const scene_binder *binder = link_binder(scene, link);
     if (!binder || !link->row) return SVS_OK;
     svs_status status = SVS_OK;
     if (binder->is_struct) {

@@ -63,7 +63,7 @@ svs_status svs_document_create(const svs_type *type, const svs_read_options *opt
     return svs__fill_document_of(type, options, svs__fill_with_defaults, nullptr, document, error);
 }
 
-static svs_status copy_type(filling *f, const svs_type *type, svs_schema **schema) {
+svs_status svs__copy_type(filling *f, const svs_type *type, svs_schema **schema) {
     svs_buffer bytes = {.allocator = svs__allocator_or_default(f->scratch)};
     byte_writer writer = svs__writer(&bytes);
     svs_status status = svs__write_type(&writer, type, f->error);
@@ -82,7 +82,7 @@ svs_status svs_document_copy(svs_value from, const svs_read_options *options,
     filling f = svs__filling(options, error);
     TRY(svs__check_value(from, f.scratch, error));
     svs_schema *schema = nullptr;
-    TRY(copy_type(&f, from.type, &schema));
+    TRY(svs__copy_type(&f, from.type, &schema));
     return svs__fill_document(schema, options, svs__fill_with_copy, &from, document, error);
 }
 

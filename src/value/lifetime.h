@@ -52,6 +52,9 @@ void svs__make_blank(svs_value value);
 /// foreign containers, and is fit for svs__destroy.
 void svs__move(svs_value from, svs_value to);
 
+/// A copy of a checked type, in the builder's layout, as the root of a new schema.
+[[nodiscard]] svs_status svs__copy_type(filling *f, const svs_type *type, svs_schema **schema);
+
 typedef svs_status fill_function(filling *f, svs_value blank, void *context);
 /// Two of them. The first takes no context, and the second the svs_value to convert.
 fill_function svs__fill_with_defaults, svs__fill_with_copy;
