@@ -185,6 +185,8 @@ static void count_votes(const char *text, const char *end, separator_votes votes
     bool filled = false;
     for (size_t line = 0; text < end && line < SAMPLED_LINES; text++) {
         const char c = *text;
+        filled |= (uint8_t)c > ',';
+        if ((uint8_t)c > ',' && c != ';' && c != '|') continue;
         if (c == '"' && (quoted || text[-1] == '"' || strchr(" \t,;|\r\n", text[-1]))) {
             quoted = !quoted;
         }

@@ -59,11 +59,6 @@ static svs_status list_files(const svs_tables_options *set, size_t index, file_l
     return status == SVS_ABSENT && index ? SVS_OK : status;
 }
 
-static bool has_extension(const char *name, const char *extensions) {
-    const char *dot = strrchr(name, '.');
-    return dot && svs__names_include_loosely(extensions, svs__span_of(dot + 1));
-}
-
 uint64_t svs__stamp_folders(const svs_tables_options *set, const svs_allocator *arena) {
     const svs_files *files = set->defaults.files;
     uint64_t sum = set->pack ? svs__stamp_of(files, set->pack) : 0;
@@ -72,7 +67,8 @@ uint64_t svs__stamp_folders(const svs_tables_options *set, const svs_allocator *
         svs_error ignored; // A folder that cannot be listed looks empty, and the reload says why.
         (void)list_files(set, i, &list, &ignored);
         for (size_t j = 0; j < list.names.count; j++) {
-            if (!has_extension(list.names.items[j], "csv, tsv, txt, xlsx, xlsm, json")) continue;
+            if (!svs__has_extension(list.names.items[j], "csv, tsv, txt, xlsx, xlsm, json"))
+                continue;
             const char *path = join_path(arena, folder_at(set, i), list.names.items[j], "");
             if (path) sum += svs__hash(path, strlen(path), svs__stamp_of(files, path));
         }
@@ -96,7 +92,7 @@ bool svs__manifest_options(const svs_tables_options *set, const table_catalog *c
         if (!first[i].name) ok = ok && svs__add_options(arena, options, &first[i].options);
     }
     ok = ok && svs__add_options(arena, options, &set->defaults);
-    const bool is_file = has_extension(name, "csv, tsv, txt, xlsx, xlsm");
+    const bool is_file = svs__has_extension(name, "csv, tsv, txt, xlsx, xlsm");
     for (size_t i = 0; i < count; i++) {
         const manifest_entry *e = &first[i];
         if (!e->name) continue;
@@ -161,7 +157,7 @@ static svs_status add_sheets(const catalog_scan *scan, const table_file *book, c
 }
 
 static svs_status add_file(const catalog_scan *scan, const char *file) {
-    if (!has_extension(file, "csv, tsv, txt, xlsx, xlsm") || is_claimed(scan, file, nullptr))
+    if (!svs__has_extension(file, "csv, tsv, txt, xlsx, xlsm") || is_claimed(scan, file, nullptr))
         return SVS_OK;
     svs_table_options options;
     const table_part part = {
@@ -171,10 +167,10 @@ static svs_status add_file(const catalog_scan *scan, const char *file) {
         return svs__no_memory(scan->error);
     }
     // Most text files are no tables, but Game Framework's are.
-    if (has_extension(file, "txt") &&
+    if (svs__has_extension(file, "txt") &&
         svs__dialect(options.dialect) != svs__dialect("gameframework"))
         return SVS_OK;
-    if (!has_extension(file, "xlsx, xlsm") || options.sheet)
+    if (!svs__has_extension(file, "xlsx, xlsm") || options.sheet)
         return add_source(scan, svs__file_stem(file), part);
     table_file book;
     svs_status status = svs__open_table_file(&part, &options, &book, scan->error);
@@ -292,7 +288,7 @@ static svs_status probe(const svs_tables_options *set, size_t folder, const char
     static const char *const extensions[] = {".csv", ".tsv", ".xlsx", ".txt", ""};
     const bool has_dot = strchr(name, '.');
     for (size_t i = 0; i < COUNT_OF(extensions) - (!has_dot && folder); i++) {
-        if (i == 3 && parts->count && !has_extension(parts->items->file, "txt")) continue;
+        if (i == 3 && parts->count && !svs__has_extension(parts->items->file, "txt")) continue;
         const table_part part = {.file =
                                      join_path(arena, folder_at(set, folder), name, extensions[i])};
         if (part.file && !svs__stamp_of(set->defaults.files, part.file)) continue;

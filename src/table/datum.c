@@ -15,6 +15,8 @@ bool svs__is_comparable(const svs_type *type) {
 }
 
 svs_any svs__datum(svs_value value) {
+    if (value.type == &svs__cell_string && *(char **)value.data)
+        return text_as_datum(svs__span_of(*(char **)value.data));
     if (value.type && value.type->kind >= SVS_OPTIONAL) value = svs__cell_content(value);
     if (!value.type) return (svs_any){};
     const svs_kind kind = value.type->kind;

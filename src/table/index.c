@@ -35,17 +35,22 @@ static inline int32_t find_integer(const key_index *index, int64_t id) {
     }
 }
 
+static inline uint64_t hash_bits(uint64_t hash, uint64_t bits) {
+    hash = (hash ^ bits) * 0x9E3779B97F4A7C15;
+    hash = (hash ^ (hash >> 32)) * 0xD6E8FEB86659FD93;
+    return hash ^ (hash >> 32);
+}
+
+static uint64_t hash_part(uint64_t hash, const svs_any *part) {
+    if (part->kind == SVS_ANY_STRING) return svs__hash(part->text.data, part->text.size, hash);
+    const bool is_zero =
+        part->kind == SVS_ANY_NULL || (part->kind == SVS_ANY_FLOAT && part->real == 0);
+    return hash_bits(hash, is_zero ? 0 : part->unsigned_integer);
+}
+
 static uint32_t tag_of(const key_index *index, const svs_any *parts) {
     uint64_t hash = index->seed;
-    for (const svs_any *part = parts; part < parts + index->count; part++) {
-        if (part->kind == SVS_ANY_STRING) {
-            hash = svs__hash(part->text.data, part->text.size, hash);
-        } else if (part->kind != SVS_ANY_NULL && (part->kind != SVS_ANY_FLOAT || part->real != 0)) {
-            hash = (hash ^ part->unsigned_integer) * 0x9E3779B97F4A7C15;
-            hash = (hash ^ (hash >> 32)) * 0xD6E8FEB86659FD93;
-            hash ^= hash >> 32;
-        }
-    }
+    for (size_t i = 0; i < index->count; i++) hash = hash_part(hash, &parts[i]);
     return (uint32_t)hash;
 }
 
@@ -62,8 +67,8 @@ static int32_t find_hashed(const svs_table *table, const key_index *index, uint3
                            const svs_any *parts) {
     for (size_t at = home_bucket(index, tag);; at = next_bucket(index, at)) {
         const key_bucket *bucket = &index->buckets[at];
-        const bool has_tag = row_with_tag(bucket, tag);
-        for (size_t i = 0; has_tag && i < 4 && bucket->rows[i]; i++) {
+        const bool is_here = row_with_tag(bucket, tag);
+        for (size_t i = 0; is_here && i < 4 && bucket->rows[i]; i++) {
             const size_t row = bucket->rows[i] - 1;
             if (bucket->tags[i] == tag && row_has(table, index, row, parts)) return (int32_t)row;
         }
@@ -128,7 +133,7 @@ int32_t svs_table_find_key(const svs_table *table, const svs_term *parts, size_t
 
 // ---- Building -----------------------------------------------------------------------------------
 
-static void insert_tag(key_index *index, uint32_t tag, size_t row) {
+static inline void insert_tag(key_index *index, uint32_t tag, size_t row) {
     size_t at = home_bucket(index, tag);
     while (index->buckets[at].rows[3]) at = next_bucket(index, at);
     key_bucket *bucket = &index->buckets[at];
@@ -137,7 +142,8 @@ static void insert_tag(key_index *index, uint32_t tag, size_t row) {
     bucket->rows[place] = (uint32_t)row + 1;
 }
 
-static void refuse_duplicate(table_load *load, const key_index *index, size_t row, size_t earlier) {
+[[gnu::cold]] static void refuse_duplicate(table_load *load, const key_index *index, size_t row,
+                                           size_t earlier) {
     const svs_table *table = load->table;
     char id[200] = "";
     for (size_t i = 0; i < index->count; i++) {
@@ -197,6 +203,10 @@ static void add_integers(table_load *load, key_index *index, const uint8_t *unse
         if (unset && unset[row]) continue;
         const int64_t id = integer_at(&column, row);
         const uint32_t offset = (uint32_t)((uint64_t)id - (uint64_t)index->least);
+        if (index->buckets && row + 16 < rows) {
+            const uint64_t ahead = (uint64_t)integer_at(&column, row + 16) - (uint64_t)index->least;
+            __builtin_prefetch(&index->buckets[home_bucket(index, (uint32_t)ahead)]);
+        }
         const int32_t earlier = id > greatest ? -1 : find_integer(index, id);
         greatest = id > greatest ? id : greatest;
         if (earlier >= 0) {
@@ -209,20 +219,56 @@ static void add_integers(table_load *load, key_index *index, const uint8_t *unse
     }
 }
 
-static void add_hashed(table_load *load, key_index *index, const uint8_t *unset) {
-    const svs_table *table = load->table;
-    for (size_t row = 0; row < table->row_count; row++) {
-        if (unset && unset[row]) continue;
+static void hash_rows(const table_column *column, size_t first, size_t count, uint64_t *hashes) {
+    const char *cell = column->data + (first * column->stride);
+    for (size_t i = 0; i < count; i++, cell += column->stride) {
+        if (column->type->kind == SVS_I32) {
+            hashes[i] = hash_bits(hashes[i], (uint64_t)*(const int32_t *)cell);
+        } else {
+            const svs_any part =
+                svs__datum((svs_value){.type = column->type, .data = (char *)cell});
+            hashes[i] = hash_part(hashes[i], &part);
+        }
+    }
+}
+
+static bool has_tag(const key_index *index, uint32_t tag) {
+    for (size_t at = home_bucket(index, tag);; at = next_bucket(index, at)) {
+        if (row_with_tag(&index->buckets[at], tag)) return true;
+        if (!index->buckets[at].rows[3]) return false;
+    }
+}
+
+static void add_hashed_row(table_load *load, key_index *index, uint32_t tag, size_t row) {
+    int32_t earlier = -1;
+    if (has_tag(index, tag)) {
         svs_any parts[MOST_KEY_PARTS];
         for (size_t i = 0; i < index->count; i++) {
-            parts[i] = svs__datum(svs__table_at(table, row, (size_t)index->columns[i]));
+            parts[i] = svs__datum(svs__table_at(load->table, row, (size_t)index->columns[i]));
         }
-        const uint32_t tag = tag_of(index, parts);
-        const int32_t earlier = find_hashed(table, index, tag, parts);
-        if (earlier >= 0) {
-            refuse_duplicate(load, index, row, (size_t)earlier);
-        } else {
-            insert_tag(index, tag, row);
+        earlier = find_hashed(load->table, index, tag, parts);
+    }
+    if (earlier >= 0) {
+        refuse_duplicate(load, index, row, (size_t)earlier);
+    } else {
+        insert_tag(index, tag, row);
+    }
+}
+
+/// In batches, so that each bucket is on its way to the cache before it is needed.
+static void add_hashed(table_load *load, key_index *index, const uint8_t *unset) {
+    const svs_table *table = load->table;
+    uint64_t hashes[64];
+    for (size_t first = 0; first < table->row_count; first += COUNT_OF(hashes)) {
+        const size_t count = svs__min(table->row_count - first, COUNT_OF(hashes));
+        for (size_t i = 0; i < count; i++) hashes[i] = index->seed;
+        for (size_t i = 0; i < index->count; i++)
+            hash_rows(&table->columns[index->columns[i]], first, count, hashes);
+        for (size_t i = 0; i < count; i++)
+            __builtin_prefetch(&index->buckets[home_bucket(index, (uint32_t)hashes[i])]);
+        for (size_t i = 0; i < count; i++) {
+            if (!unset || !unset[first + i])
+                add_hashed_row(load, index, (uint32_t)hashes[i], first + i);
         }
     }
 }

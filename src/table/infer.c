@@ -13,7 +13,7 @@ typedef struct column_census {
 } column_census;
 
 /// With this many cells of text, the rest need not be looked at.
-enum { FEW_STRAYS = 3 };
+enum { FEW_STRAYS = 8 };
 
 static void count_cell(const table_load *load, column_census *census, int32_t column, size_t row) {
     svs_span text = svs__span_of(((char **)load->table->grid.columns[column].cells)[row]);
@@ -34,7 +34,7 @@ static void count_cell(const table_load *load, column_census *census, int32_t co
         census->long_integers += number >= 100'000'000'000;
     }
     census->padded |= kind == CELL_FLOAT && ((const char *)text.data)[text.size - 1] == '0';
-    if (is_first && kind == CELL_TEXT) {
+    if (is_first && (kind == CELL_TEXT || (kind == CELL_FLOAT && !census->counts[CELL_TEXT]))) {
         census->text_row = row;
         census->text_column = column;
     }
@@ -61,17 +61,20 @@ static svs_status find_collision(table_load *load, const grid_column *column, bo
     return ok ? SVS_OK : svs__no_memory(load->error);
 }
 
-static void mention_oddities(table_load *load, const column_census *census, bool is_id) {
+/// Text among numbers is kept, but is more often a slip than meant.
+static void mention_strays(table_load *load, const column_census *census, bool is_id) {
     const table_grid *grid = &load->table->grid;
     const size_t *counts = census->counts;
     const size_t numbers = counts[CELL_INTEGER] + counts[CELL_NOISY_INTEGER] + counts[CELL_FLOAT];
-    if (counts[CELL_TEXT] && counts[CELL_TEXT] < FEW_STRAYS && numbers >= 4 * counts[CELL_TEXT] &&
-        !is_id) {
-        const grid_column *column = &grid->columns[census->text_column];
-        svs__warn(load, svs__cell_origin(grid, census->text_row, (size_t)census->text_column),
-                  column->name, "\"%.*s\" is not a plain number, so the whole column is text",
-                  SHOWN(svs__span_of(((char **)column->cells)[census->text_row])));
-    }
+    const size_t strays = counts[CELL_TEXT] + (is_id ? counts[CELL_FLOAT] : 0);
+    if (!strays || numbers < strays) return;
+    const grid_column *column = &grid->columns[census->text_column];
+    svs__warn(load, svs__cell_origin(grid, census->text_row, (size_t)census->text_column),
+              column->name,
+              "\"%.*s\" is not a plain %s, so the whole column is text; correct it, or declare the "
+              "column's type",
+              SHOWN(svs__span_of(((char **)column->cells)[census->text_row])),
+              is_id ? "integer" : "number");
 }
 
 static svs_status infer_cells(table_load *load, const node_list *leaves, const svs_type **type) {
@@ -88,7 +91,7 @@ static svs_status infer_cells(table_load *load, const node_list *leaves, const s
         }
     }
     const bool is_id = first->is_key || first->field.row_of;
-    mention_oddities(load, &census, is_id);
+    mention_strays(load, &census, is_id);
     const size_t integers = counts[CELL_INTEGER] + counts[CELL_NOISY_INTEGER];
     // Among long integers, 1.23457E+17 is one of them that was cut; the fill will say so.
     const bool cut = counts[CELL_CUT_ID] && census.long_integers && !counts[CELL_FLOAT];

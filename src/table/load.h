@@ -125,6 +125,8 @@ typedef struct table_file {
     const svs_workbook_reader *reader;
 } table_file;
 
+/// `extensions` is a list like "csv, tsv".
+bool svs__has_extension(const char *name, const char *extensions);
 /// Opens it as a workbook if it is one. Pair it with svs__close_table_file, even if it fails.
 [[nodiscard]] svs_status svs__open_table_file(const table_part *part,
                                               const svs_table_options *options, table_file *file,
@@ -182,7 +184,15 @@ typedef struct plain_number {
 } plain_number;
 
 [[nodiscard]] bool svs__read_plain_number(svs_span text, char mark, plain_number *number);
-double svs__plain_to_f64(plain_number number);
+
+/// Both operands are exact, so the quotient is the nearest double.
+static inline double svs__plain_to_f64(plain_number number) {
+    static const double powers[] = {1,   1e1, 1e2, 1e3,  1e4,  1e5, 1e6,
+                                    1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
+    const double size = (double)(int64_t)number.digits / powers[number.decimals];
+    return size * (1 - (2 * number.negative));
+}
+
 /// The narrowest form that holds it.
 grid_form svs__form_of(plain_number number);
 /// Stores it in a column whose form is wide enough.
@@ -221,7 +231,6 @@ const svs_column_rule *svs__rule_for(const table_load *load, svs_span name);
 [[nodiscard]] svs_status svs__plan(table_load *load);
 int32_t svs__first_column(const plan_node *node);
 
-extern const svs_type svs__cell_string;
 /// Sets the node's type and checks. SVS_MISMATCH if `text` is no type; SVS_ABSENT if that is only
 /// because it has an unknown name in it.
 [[nodiscard]] svs_status svs__parse_type(table_load *load, const char *text, plan_node *node);

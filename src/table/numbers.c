@@ -29,14 +29,6 @@ bool svs__read_plain_number(svs_span text, char mark, plain_number *number) {
     return !number->decimals || (number->decimals <= 12 && digits < PLAIN_FLOAT_LIMIT);
 }
 
-/// Both operands are exact, so the quotient is the nearest double.
-double svs__plain_to_f64(plain_number number) {
-    static const double powers[] = {1,   1e1, 1e2, 1e3,  1e4,  1e5, 1e6,
-                                    1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
-    const double size = (double)(int64_t)number.digits / powers[number.decimals];
-    return number.negative ? -size : size;
-}
-
 grid_form svs__form_of(plain_number number) {
     if (number.decimals || (number.negative && !number.digits)) return GRID_F64;
     return number.digits <= (uint64_t)INT32_MAX + number.negative ? GRID_I32 : GRID_I64;

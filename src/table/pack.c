@@ -12,8 +12,9 @@ static svs_status list_type(table_load *load, const svs_type *element, svs_value
     return svs__type_check(list->type, load->heap, load->error);
 }
 
+/// For text, that of each cell's size.
 static const svs_type *stored_type(grid_form form) {
-    if (form == GRID_TEXT) return &svs__cell_string;
+    if (form == GRID_TEXT) return svs_basic_type(SVS_U32);
     return svs_basic_type(form == GRID_I32 ? SVS_I32 : SVS_I64);
 }
 
@@ -53,6 +54,20 @@ static grid_form narrowest_form(const table_grid *grid, char *const *cells, bool
     return form == GRID_F64 && past_doubles ? GRID_TEXT : form;
 }
 
+/// The sizes, then all the cells with their zero bytes, so that loading them is one copy.
+static svs_status write_text_cells(table_load *load, char *const *cells, size_t rows,
+                                   byte_writer *out) {
+    uint32_t *sizes;
+    TAKE(load, scratch, sizes, rows);
+    uint64_t total = 0;
+    for (size_t row = 0; row < rows; row++)
+        total += (sizes[row] = (uint32_t)strlen(cells[row])) + 1;
+    TRY(write_chunk(load, stored_type(GRID_TEXT), (svs_list){sizes, rows}, out));
+    svs__write_varint(out, total);
+    for (size_t row = 0; row < rows; row++) svs__write(out, cells[row], sizes[row] + 1);
+    return SVS_OK;
+}
+
 /// A float is its digits, complemented if it is negative, and its number of decimals.
 static svs_status write_cells(table_load *load, const table_grid *grid, char *const *cells,
                               byte_writer *out) {
@@ -60,8 +75,7 @@ static svs_status write_cells(table_load *load, const table_grid *grid, char *co
     bool has_empty = false;
     grid_column numbers = {.form = narrowest_form(grid, cells, &has_empty)};
     svs__write_byte(out, numbers.form);
-    if (numbers.form == GRID_TEXT)
-        return write_chunk(load, &svs__cell_string, (svs_list){(void *)cells, rows}, out);
+    if (numbers.form == GRID_TEXT) return write_text_cells(load, cells, rows, out);
     uint8_t *decimals;
     TRY(svs__take(load, load->scratch, rows, svs__form_size(numbers.form), true,
                   (void *)&numbers.cells));
@@ -198,7 +212,7 @@ static svs_status read_chunk(table_load *load, byte_reader *in, const svs_type *
     svs_list decoded = {};
     svs_value list = {.data = &decoded};
     TRY(list_type(load, element, &list));
-    load->fill.allocator = element->kind == SVS_STRING ? load->kept : load->cells;
+    load->fill.allocator = load->cells;
     const svs_status status =
         svs__decode(&load->fill, list, &(stored_value){.chunks = &chunk, .chunk_count = 1});
     load->fill.allocator = load->kept;
@@ -244,13 +258,33 @@ static svs_status spell_column(table_load *load, const table_grid *grid, const g
     return SVS_OK;
 }
 
+static svs_status read_text_cells(table_load *load, byte_reader *in, size_t rows,
+                                  grid_column *column) {
+    const uint32_t *sizes = column->cells;
+    svs_span text = svs__read_sized(in);
+    if (column->want == WANT_NOTHING) return SVS_OK;
+    char *next;
+    char **cells;
+    TRY(svs__take(load, load->kept, text.size, 1, false, (void *)&next));
+    TRY(svs__take(load, load->cells, rows, sizeof *cells, false, (void *)&cells));
+    memcpy(next, text.data, text.size);
+    for (size_t row = 0; row < rows; row++) {
+        if (sizes[row] >= text.size || next[sizes[row]]) return refuse_pack(load);
+        cells[row] = next;
+        next += sizes[row] + 1;
+        text.size -= sizes[row] + 1;
+    }
+    column->cells = (void *)cells;
+    return SVS_OK;
+}
+
 static svs_status read_packed_cells(table_load *load, byte_reader *in, table_grid *grid,
                                     grid_column *column) {
     const uint8_t form = svs__read_byte(in);
     if (form > GRID_TEXT) return refuse_pack(load);
     column->form = form;
     TRY(read_chunk(load, in, stored_type(column->form), grid->rows, &column->cells));
-    if (form == GRID_TEXT) return SVS_OK;
+    if (form == GRID_TEXT) return read_text_cells(load, in, grid->rows, column);
     const svs_type *byte = svs_basic_type(SVS_U8);
     void *decimals = nullptr;
     if (svs__read_byte(in)) TRY(read_chunk(load, in, byte, grid->rows, (void **)&column->empty));
@@ -260,11 +294,15 @@ static svs_status read_packed_cells(table_load *load, byte_reader *in, table_gri
     // Where the decimal mark is in question, only the text can settle it.
     bool as_text = column->want == WANT_TEXT ||
                    (form == GRID_F64 && (column->want == WANT_INTEGERS || !grid->decimal));
+    uint32_t seen = 0;
+    uint32_t padded = 0;
     for (size_t row = 0; !as_text && form == GRID_F64 && row < grid->rows; row++) {
         const plain_number number = stored_float(&stored, decimals, row);
-        column->decimals |= 1U << number.decimals;
-        column->padded |= (uint32_t)(number.digits % 10 == 0) << number.decimals;
+        seen |= 1U << number.decimals;
+        padded |= (uint32_t)(number.digits % 10 == 0) << number.decimals;
     }
+    column->decimals = seen;
+    column->padded = padded;
     if (as_text || svs__may_collide(column))
         return spell_column(load, grid, &stored, decimals, column);
     for (size_t row = 0; form == GRID_F64 && row < grid->rows; row++) {
@@ -280,6 +318,13 @@ svs_status svs__unpack_grid(table_load *load, svs_span bytes, bool *plan, table_
     TRY(read_names(load, &in, grid));
     *plan = *plan && !load->options.constants;
     if (*plan) TRY(svs__plan(load));
+    // A pack is a table's first part, so the arena is still empty. One block for all columns gets
+    // huge pages; what is not used of it is never touched.
+    const uint64_t room = (uint64_t)grid->rows * grid->count * 9;
+    if (room < load->fill.budget.bytes && room / 64 < bytes.size) {
+        if (!svs__allocate(load->cells, (size_t)room)) return svs__no_memory(load->error);
+        svs_arena_reset(load->table->cell_arena);
+    }
     for (size_t i = 0; i < grid->count; i++)
         TRY(read_packed_cells(load, &in, grid, &grid->columns[i]));
     return in.failed || in.left ? refuse_pack(load) : SVS_OK;

@@ -2,8 +2,14 @@
 #include "formats/system.h"
 #include "schema/names.h"
 #include "table/load.h"
+#include "value/scalar.h"
 
 #include <inttypes.h>
+
+bool svs__has_extension(const char *name, const char *extensions) {
+    const char *dot = strrchr(name, '.');
+    return dot && svs__names_include_loosely(extensions, svs__span_of(dot + 1));
+}
 
 static svs_status open_workbook(table_file *file, const svs_table_options *options,
                                 const svs_limits *limits, svs_error *error) {
@@ -41,6 +47,8 @@ svs_status svs__open_table_file(const table_part *part, const svs_table_options 
                         "is larger than the limit of %" PRIu64 " bytes (limits.bytes)",
                         limits.bytes);
     }
+    if (svs__has_extension(part->file, "xlsx, xlsm, xls"))
+        return open_workbook(file, options, &limits, error);
     char head[4] = {};
     if (file->input.size < sizeof head) return SVS_OK;
     if (bytes.data) {
@@ -107,7 +115,7 @@ static svs_status read_grid(table_load *load, csv_input input, const sheet_cells
                             table_grid *grid) {
     grid_reading reading = {
         .reader = {load->heap, input, load->options.most_columns,
-                   sheet ? ',' : load->options.separator, load->portable},
+                   sheet ? ',' : load->options.separator, .portable = load->portable},
         .sheet = sheet,
         .grid = grid,
     };
@@ -160,8 +168,8 @@ static svs_status choose_named(table_load *load, const table_file *file, svs_spa
     return SVS_OK;
 }
 
-static svs_status choose_sheets(table_load *load, const table_file *file, const char *wanted,
-                                sheet_list *chosen) {
+static svs_status choose_sheets(table_load *load, const table_file *file, const char *path,
+                                const char *wanted, sheet_list *chosen) {
     if (wanted && strcmp(wanted, "*") != 0) {
         TRY(choose_named(load, file, svs__span_of(wanted), chosen));
         if (chosen->count) return SVS_OK;
@@ -172,25 +180,37 @@ static svs_status choose_sheets(table_load *load, const table_file *file, const 
         }
     }
     const bool all = wanted && *wanted == '*';
-    for (size_t i = 0; (all || !chosen->count) && i < file->reader->sheet_count(file->book); i++) {
-        bool is_table;
-        TRY(svs__is_table_sheet(file, i, &load->options, &is_table, load->error));
+    const size_t count = file->reader->sheet_count(file->book);
+    for (size_t i = 0, taken = 0; i < count; i++) {
+        bool is_table = count == 1;
+        if (!is_table) TRY(svs__is_table_sheet(file, i, &load->options, &is_table, load->error));
+        const char *name = file->reader->sheet_name(file->book, i);
         if (!is_table) continue;
-        if (!all)
-            return choose_named(load, file, svs__span_of(file->reader->sheet_name(file->book, i)),
-                                chosen);
-        if (!LIST_PUSH(load->scratch, chosen, i)) return svs__no_memory(load->error);
+        if (all) {
+            if (!LIST_PUSH(load->scratch, chosen, i)) return svs__no_memory(load->error);
+        } else if (!chosen->count) {
+            TRY(choose_named(load, file, svs__span_of(name), chosen));
+            if (!load->options.report) break;
+        } else if (++taken == chosen->count || chosen->items[taken] != i) {
+            svs__warn(load, (cell_origin){.file = path}, nullptr,
+                      "only the sheet \"%s\" is read; choose another, such as \"%s\", with the "
+                      "`sheet` option (--sheet)",
+                      file->reader->sheet_name(file->book, chosen->items[0]), name);
+            break;
+        }
     }
-    return chosen->count
-               ? SVS_OK
-               : svs_fail(load->error, SVS_SYNTAX, "is empty; a table needs a row of names");
+    return chosen->count ? SVS_OK
+                         : svs_fail(load->error, SVS_SYNTAX,
+                                    "is empty, or all its sheets are hidden or comments; name one "
+                                    "with the `sheet` option (--sheet)");
 }
 
 static svs_status read_open(table_load *load, const table_part *part, const table_file *file,
                             bool *plan, table_grid *grid) {
     if (!file->reader) return read_grid(load, file->input, nullptr, plan, grid);
     sheet_list chosen = {};
-    TRY(choose_sheets(load, file, part->sheet ? part->sheet : load->options.sheet, &chosen));
+    TRY(choose_sheets(load, file, part->file, part->sheet ? part->sheet : load->options.sheet,
+                      &chosen));
     *plan = *plan && chosen.count == 1;
     for (size_t i = 0; i < chosen.count; i++) {
         table_grid more = {};

@@ -14,6 +14,9 @@
 
 enum { MOST_KEY_PARTS = 8 };
 
+/// A `char *`, which is what a grid's text is.
+extern const svs_type svs__cell_string;
+
 /// How a grid's column holds its cells. Numbers are kept only where no text is lost by that.
 typedef enum grid_form : uint8_t { GRID_I32, GRID_I64, GRID_F64, GRID_TEXT } grid_form;
 

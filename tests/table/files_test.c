@@ -86,6 +86,16 @@ TEST(t6_ids_stay_as_written_and_distinct) {
                   "{'id':2,'a':'1.10','b':3.5,'c':'1','d':'1'}]");
 }
 
+TEST(text_among_numbers_is_kept_and_pointed_out) {
+    svs_report *report = svs_report_create(nullptr);
+    ASSERT_PARSES("id,price\n1.0,5\n2.0,n/a\n", OPTIONS(.report = report),
+                  "[{'id':'1.0','price':'5'},{'id':'2.0','price':'n/a'}]");
+    assert_int_equal(svs_report_count(report), 2);
+    ASSERT_CONTAINS(svs_report_at(report, 0)->message, "(A2): \"1.0\" is not a plain integer");
+    ASSERT_CONTAINS(svs_report_at(report, 1)->message, "(B3): \"n/a\" is not a plain number");
+    svs_report_destroy(report);
+}
+
 TEST(t7_duplicates_name_both_places) {
     ASSERT_FAILS(parse_status("id\n7\n8\n7\n", nullptr), SVS_MISMATCH,
                  "items.csv:4:1: column \"id\" (A4): id 7 is already used on line 2");
@@ -144,6 +154,7 @@ int main(void) {
         cmocka_unit_test(t4_quoted_cells_are_kept_exactly),
         cmocka_unit_test(t5_empty_rows_empty_columns_and_titles_change_nothing),
         cmocka_unit_test(t6_ids_stay_as_written_and_distinct),
+        cmocka_unit_test(text_among_numbers_is_kept_and_pointed_out),
         cmocka_unit_test(t7_duplicates_name_both_places),
         cmocka_unit_test(t8_a_row_with_more_cells_than_the_header_names_its_line),
         cmocka_unit_test(t9_an_id_in_scientific_notation_is_refused),
