@@ -1,6 +1,12 @@
 // One cell's text to and from its form in a file.
 #include "formats/csv_reader.h"
 
+static inline bool is_one_of(char c, const char *marks) {
+    bool found = false;
+    for (; *marks; marks++) found |= c == *marks;
+    return found;
+}
+
 /// The size of the space that `text` starts with, or 0.
 static size_t space_size(const char *text, size_t size) {
     if (size >= 1 && (text[0] == ' ' || text[0] == '\t')) return 1;
@@ -24,7 +30,7 @@ svs_span svs__trim_cell(svs_span cell) {
 static bool looks_like_formula(const char *text, size_t size) {
     size_t at = 0;
     while (at < size && text[at] == '\'') at++;
-    if (at == size || !memchr("=+-@\t\r", text[at], 6)) return false;
+    if (at == size || !is_one_of(text[at], "=+-@\t\r")) return false;
     if (text[0] != '-' || size == 1 || text[1] < '0' || text[1] > '9') return true;
     size_t points = 0;
     for (at = 1; at < size; at++) {
@@ -58,7 +64,7 @@ void svs__csv_write_cell(byte_writer *writer, svs_span cell) {
     const char *text = cell.data;
     // Any separator is quoted, since a spreadsheet may split at the one of its own locale.
     bool quoted = svs__trim_cell(cell).size != cell.size;
-    for (size_t i = 0; i < cell.size && !quoted; i++) quoted = memchr("\",;\t\r\n", text[i], 6);
+    for (size_t i = 0; i < cell.size && !quoted; i++) quoted = is_one_of(text[i], "\",;\t\r\n");
     if (quoted) svs__write_byte(writer, '"');
     if (looks_like_formula(text, cell.size)) svs__write_byte(writer, '\'');
     for (size_t at = 0; at < cell.size;) {

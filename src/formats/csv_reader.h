@@ -83,9 +83,9 @@ static inline svs_span svs__csv_cell(const csv_block *block, size_t row, size_t 
 size_t svs__csv_decode(svs_span cell, bool as_written, char *to);
 
 /// Without the spaces, tabs and no-break spaces at its ends.
-svs_span svs__trim_cell(svs_span text);
-/// Appends a cell, so that svs__csv_decode gives `text` and no spreadsheet runs it.
-void svs__csv_write_cell(byte_writer *writer, svs_span text);
+svs_span svs__trim_cell(svs_span cell);
+/// Appends a cell, so that svs__csv_decode gives it back and no spreadsheet runs it.
+void svs__csv_write_cell(byte_writer *writer, svs_span cell);
 
 /// The whole input from its start. `holder` owns the bytes if they came from a file.
 [[nodiscard]] svs_status svs__read_whole_input(const csv_input *input, svs_buffer *holder,

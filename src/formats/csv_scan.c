@@ -25,7 +25,7 @@ typedef struct scan_state {
                                                               uint64_t bits) {
 #pragma GCC unroll 6
     for (size_t i = 0; i < 6; i++) {
-        to[i] = base + (uint32_t)__builtin_ctzg(bits, 64);
+        to[i] = base + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
         bits &= bits - 1;
     }
     return bits;
@@ -146,39 +146,39 @@ CSV_AVX2 static csv_scan scan_avx2(const csv_reader *reader, size_t size, uint32
     return end_scan(&s, bounds, clean);
 }
 
-CSV_AVX2 static inline uint64_t above(const char *text, int byte) {
-    const __m256i limit = _mm256_set1_epi8((char)byte);
-    return top_bits(_mm256_cmpgt_epi8(_mm256_loadu_si256((const void *)text), limit),
-                    _mm256_cmpgt_epi8(_mm256_loadu_si256((const void *)(text + 32)), limit));
+CSV_AVX2 static inline __m256i bytes_of(int byte) { return _mm256_set1_epi8((char)byte); }
+
+/// Not zero where a byte is wrong after the two before it, or starts a character of four bytes.
+CSV_AVX2 static inline __m256i odd_bytes(const char *text) {
+    const __m256i here = _mm256_loadu_si256((const void *)text);
+    const __m256i last = _mm256_loadu_si256((const void *)(text - 1));
+    const __m256i before_last = _mm256_loadu_si256((const void *)(text - 2));
+    const __m256i demand =
+        _mm256_subs_epu8(last, bytes_of(0xBF)) | _mm256_subs_epu8(before_last, bytes_of(0xDF));
+    const __m256i continues = _mm256_cmpgt_epi8(bytes_of(0xC0), here);
+    // After 0xE0 the lower half is an overlong form, and after 0xED the upper half a surrogate.
+    const __m256i barred =
+        bytes_of(0xE0) | (_mm256_cmpgt_epi8(here, bytes_of(0x9F)) & bytes_of(0x0D));
+    return (_mm256_cmpgt_epi8(demand, bytes_of(0)) ^ continues) | _mm256_cmpeq_epi8(last, barred) |
+           _mm256_subs_epu8(here, bytes_of(0xEF)) | _mm256_cmpeq_epi8(here, bytes_of(0)) |
+           _mm256_cmpeq_epi8(here | bytes_of(1), bytes_of(0xC1));
 }
 
-CSV_AVX2 static inline uint64_t equal(const char *text, int byte) {
-    return match_avx2(text, _mm256_set1_epi8((char)byte));
-}
-
-/// Passes characters of up to three bytes, a chunk at a time: each lead byte demands one or two
-/// continuation bytes, and the demands must be exactly the continuation bytes that there are.
+/// Passes characters of up to three bytes. It reads the two bytes before `text`.
 CSV_AVX2 static size_t common_prefix_avx2(const char *text, size_t size) {
     size_t at = 0;
-    while (at + 64 <= size) {
-        const char *chunk = text + at;
-        const uint64_t high = ~above(chunk, 0);
-        if (!high) {
-            at += 64;
-            continue;
-        }
-        const uint64_t leads = high & above(chunk, 0xC1);
-        const uint64_t long_leads = high & above(chunk, 0xDF);
-        const uint64_t upper = above(chunk, 0x9F);
-        const uint64_t wrong = ((leads << 1 | long_leads << 2) ^ ~above(chunk, 0xBF)) |
-                               (high & above(chunk, 0xEF)) | (high & above(chunk, 0xBF) & ~leads) |
-                               (equal(chunk, 0xE0) << 1 & ~upper) |
-                               (equal(chunk, 0xED) << 1 & upper);
-        if (wrong) break;
-        // A character that the chunk cuts starts the next one.
-        at += long_leads >> 62 & 1 ? 62 : 64 - (leads >> 63);
+    while (at + 64 <= size &&
+           top_bits(_mm256_cmpgt_epi8(_mm256_loadu_si256((const void *)(text + at)), bytes_of(0)),
+                    _mm256_cmpgt_epi8(_mm256_loadu_si256((const void *)(text + at + 32)),
+                                      bytes_of(0))) == UINT64_MAX) {
+        at += 64;
     }
-    return at;
+    for (; at + 64 <= size; at += 64) {
+        const __m256i odd = odd_bytes(text + at) | odd_bytes(text + at + 32);
+        if (!_mm256_testz_si256(odd, odd)) break;
+    }
+    while (at && (text[at - 1] & 0xC0) == 0x80) at--; // The last character may be cut.
+    return at - (at && text[at - 1] & 0x80);
 }
 #endif
 
@@ -196,7 +196,7 @@ size_t svs__csv_valid_prefix(const char *text, size_t size, [[maybe_unused]] boo
 #endif
     size_t at = 0;
     while (at < size) {
-        at += skip(text + at, size - at);
+        if (at) at += skip(text + at, size - at);
         for (const size_t stop = svs__min(size, at + 32); at < stop;) {
             const size_t step = text[at] ? svs__utf8_character(text + at, size - at) : 0;
             if (!step) return at;

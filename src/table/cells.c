@@ -108,31 +108,41 @@ static size_t unescape(char *text, size_t size) {
 /// Whether a cell may need more than copying: it may start or end with a space, a quote or an
 /// apostrophe. (0xC2 0xA0 is a no-break space.)
 static inline bool is_fussy(const uint8_t *cell, size_t size) {
-    return cell[0] <= '\'' || cell[0] == 0xC2 || (cell[size - 1] & 0x7F) <= ' ';
+    return cell[0] <= '\'' || cell[0] == 0xC2 || (cell + size)[-1] <= ' ' ||
+           (cell + size)[-1] == 0xA0;
+}
+
+[[gnu::noinline]] static char *copy_cells(const csv_block *block, size_t place, bool as_written,
+                                          char **cells, char *to) {
+    const char *text = block->text + 1;
+    const uint32_t *bounds = block->bounds + place;
+    const size_t width = block->width;
+    const uint32_t edges = 1 + (place + 1 == width ? block->last_trim : 0);
+    for (char **end = cells + block->rows; cells < end; cells++, bounds += width) {
+        const uint8_t *cell = (const uint8_t *)text + bounds[0];
+        size_t size = bounds[1] - bounds[0] - edges;
+        if (is_fussy(cell, size) && size) {
+            size = svs__csv_decode((svs_span){cell, size}, as_written, to);
+        } else if (size <= 32) {
+            memcpy(to, cell, 32);
+        } else {
+            memcpy(to, cell, size);
+        }
+        to[size] = '\0';
+        *cells = to;
+        to += size + 1;
+    }
+    return to;
 }
 
 static svs_status read_text_column(grid_filling *f, const csv_block *block, grid_column *column) {
-    const csv_block rows = *block;
-    TRY(reserve_text(f, rows.bounds[rows.rows * rows.width] - rows.bounds[0]));
+    TRY(reserve_text(f, block->bounds[block->rows * block->width] - block->bounds[0]));
     const bool as_written = f->load->options.text;
-    const bool escaped = f->load->dialect->translations && !as_written;
-    const size_t place = column->position - 1;
     char **cells = (char **)column->cells + f->rows;
-    char *to = f->text;
-    for (size_t row = 0; row < rows.rows; row++) {
-        const svs_span cell = svs__csv_cell(&rows, row, place);
-        size_t size = cell.size;
-        if (size && (escaped || is_fussy(cell.data, size))) {
-            size = svs__csv_decode(cell, as_written, to);
-            if (escaped) size = unescape(to, size);
-        } else if (size <= 32) {
-            memcpy(to, cell.data, 32);
-        } else {
-            memcpy(to, cell.data, size);
-        }
-        to[size] = '\0';
-        cells[row] = to;
-        to += size + 1;
+    char *to = copy_cells(block, column->position - 1, as_written, cells, f->text);
+    for (size_t row = 0; f->load->dialect->translations && !as_written && row < block->rows;
+         row++) {
+        cells[row][unescape(cells[row], strlen(cells[row]))] = '\0';
     }
     f->text_room -= (size_t)(to - f->text);
     f->text_used += (size_t)(to - f->text);

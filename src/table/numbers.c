@@ -151,7 +151,7 @@ CSV_AVX2 static size_t read_floats(csv_block block, size_t place, uint32_t trim,
         four_cells cells =
             load_cells(block.text, block.bounds + (row * block.width) + place, block.width, trim);
         // Close the gap at the first mark, by moving up the digits before it.
-        const __m256i marks = _mm256_cmpeq_epi8(cells.digits, _mm256_set1_epi8(mark ^ '0'));
+        const __m256i marks = _mm256_cmpeq_epi8(cells.digits, _mm256_set1_epi8((char)(mark ^ '0')));
         const __m256i whole = _mm256_cmpeq_epi64(marks, LANES(0));
         const __m256i before = (marks - LANES(1)) & ~marks & ~whole;
         const __m256i after = ~(_mm256_slli_epi64(before, 8) | LANES(0xFF)) | whole;

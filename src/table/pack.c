@@ -105,21 +105,22 @@ svs_status svs__pack_grid(table_load *load, const table_grid *grid, byte_writer 
     write_name(out, load->dialect->name);
     write_name(out, options->key);
     svs__write(out,
-               (char[]){options->continuation, options->constants, options->text, options->decimal,
-                        grid->separator, grid->decimal},
+               (uint8_t[]){options->continuation, options->constants, options->text,
+                           (uint8_t)options->decimal, (uint8_t)grid->separator,
+                           (uint8_t)grid->decimal},
                6);
     svs__write_varint(out, options->column_count);
     for (size_t i = 0; i < options->column_count; i++) {
         const svs_column_rule *rule = &options->columns[i];
         for (size_t j = 0; svs__rule_text(rule, j); j++) write_name(out, *svs__rule_text(rule, j));
-        svs__write(out, (char[]){rule->required, rule->unique, rule->indexed}, 3);
+        svs__write(out, (uint8_t[]){rule->required, rule->unique, rule->indexed}, 3);
     }
     svs__write_varint(out, grid->rows);
     svs__write_varint(out, grid->count);
     for (const grid_column *c = grid->columns; c < grid->columns + grid->count; c++) {
         write_name(out, c->name);
         write_name(out, c->type);
-        svs__write(out, (char[]){c->repeats, c->starred}, 2);
+        svs__write(out, (uint8_t[]){c->repeats, c->starred}, 2);
     }
     for (size_t i = 0; i < grid->count; i++)
         TRY(write_cells(load, grid, grid->columns[i].cells, out));

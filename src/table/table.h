@@ -175,6 +175,6 @@ int32_t svs__find_id(const svs_table *table, const svs_any *id);
 
 enum { DATE_TEXT_ROOM = 24 };
 /// Reads a date that starts with its year, and maybe a time and a zone.
-[[nodiscard]] bool svs__parse_date(svs_span text, int64_t *seconds);
+[[nodiscard]] bool svs__parse_date(svs_span span, int64_t *seconds);
 /// As ISO 8601 in UTC, without the time at midnight.
 svs_span svs__print_date(int64_t seconds, char room[static DATE_TEXT_ROOM]);
