@@ -28,6 +28,15 @@ add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE> _FILE_OFFSET_BITS=6
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla
                     "$<$<COMPILE_LANGUAGE:C>:-Wconversion;-Wmissing-prototypes>")
 
+if(MINGW)
+  # MinGW's own printf gives the same text as on other systems.
+  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
+  # Its isnan and isinf pass a double to a function for floats, in a branch that is never taken.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wno-float-conversion>")
+  # GCC spills AVX registers with aligned moves, to a stack that it does not align on Windows.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:-Wa,-muse-unaligned-vector-move>)
+endif()
+
 if(SAVESTONE_SANITIZE)
   add_compile_options(-fsanitize=${SAVESTONE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)

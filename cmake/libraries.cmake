@@ -1,8 +1,27 @@
 # The core library is src/<layer>/*.c. Each optional component is a folder inside its layer and a
 # library of its own, so that a game links only the dependencies of what it uses.
 
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+
+if(WIN32)
+  set(system_libraries bcrypt ole32 shell32 uuid)
+else()
+  find_package(Threads REQUIRED)
+  set(system_libraries Threads::Threads m $<$<PLATFORM_ID:Darwin,iOS>:iconv>)
+endif()
+
+# A DLL's exports come from a .def file, so that the static library, which is made of the same
+# objects, does not make a game export them too.
+function(savestone_export_from_dll target)
+  set(definitions $<TARGET_FILE_DIR:${target}>/${target}.def)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/write-exports.cmake)
+  add_custom_command(TARGET ${target}_shared PRE_LINK VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:${target}>
+                             -DNAME=${target} -DOUTPUT=${definitions} -P ${script})
+  add_dependencies(${target}_shared ${target})
+  target_link_options(${target}_shared PRIVATE ${definitions} -static)
+  set_target_properties(${target}_shared PROPERTIES PREFIX "")
+endfunction()
 
 # Defines savestone::<alias> (static) and, if asked for, savestone::<alias>_shared.
 function(savestone_add_library target alias)
@@ -12,13 +31,13 @@ function(savestone_add_library target alias)
   if(NOT sources)
     return()
   endif()
-  pkg_check_modules(${target}_needs REQUIRED IMPORTED_TARGET GLOBAL ${arg_PACKAGES})
-  set(dependencies PkgConfig::${target}_needs ${arg_LINK})
+  savestone_find_packages(dependencies ${target}_needs ${arg_PACKAGES})
+  list(APPEND dependencies ${arg_LINK})
 
   add_library(${target}_objects OBJECT ${sources})
   target_include_directories(${target}_objects PRIVATE ${PROJECT_SOURCE_DIR}/include
                                                        ${PROJECT_SOURCE_DIR}/src)
-  target_compile_definitions(${target}_objects PRIVATE SVS_BUILD_SHARED)
+  target_compile_definitions(${target}_objects PRIVATE $<$<NOT:$<BOOL:${WIN32}>>:SVS_BUILD_SHARED>)
   target_link_libraries(${target}_objects PRIVATE ${dependencies})
 
   add_library(${target} STATIC $<TARGET_OBJECTS:${target}_objects>)
@@ -31,6 +50,9 @@ function(savestone_add_library target alias)
                           VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
     # A component takes private copies of the core's helpers from the static library.
     target_link_options(${target}_shared PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+    if(WIN32)
+      savestone_export_from_dll(${target})
+    endif()
     list(APPEND libraries ${target}_shared)
   endif()
   foreach(library IN LISTS libraries)
@@ -46,7 +68,7 @@ function(savestone_add_library target alias)
 endfunction()
 
 savestone_add_library(savestone savestone SOURCES src/*/*.c PACKAGES libxxhash libzstd
-                      LINK Threads::Threads m)
+                      LINK ${system_libraries})
 if(SAVESTONE_ENCRYPTION)
   savestone_add_library(savestone_encryption encryption SOURCES src/journal/encryption/*.c
                         PACKAGES libsodium LINK savestone)

@@ -1,4 +1,4 @@
-#include "save/clock.h"
+#include "base/system.h"
 #include "save/jobs.h"
 
 #include <stdlib.h>
