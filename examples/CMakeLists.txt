@@ -1,6 +1,8 @@
 add_executable(hello hello.c)
 target_link_libraries(hello PRIVATE savestone::savestone)
 
+add_subdirectory(arena)
+
 # The RPG's screen needs a POSIX terminal.
 if(UNIX AND NOT EMSCRIPTEN)
   add_executable(rpg rpg/areas.c rpg/main.c rpg/rules.c rpg/saves.c rpg/screen.c rpg/tables.c)
