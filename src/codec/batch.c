@@ -2,10 +2,6 @@
 
 #include "value/scalar.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 enum { SCRATCH_PAGE_SIZE = 32 << 10 };
 
 void svs__start_walk(batch_walker *w, const svs_allocator *allocator, load_budget *budget,
@@ -177,38 +173,37 @@ size_t svs__find_unnamed(batch_walker *w, const svs_type *type, size_t count) {
 
 // ---- Text ---------------------------------------------------------------------------------------
 
-/// The index of the first zero in `room` bytes, from 16 to 32; or `room`.
-static size_t short_text_size(const char *text, size_t room) {
-#ifdef __SSE2__
-    const __m128i head = _mm_loadu_si128((const void *)text);
-    const __m128i tail = _mm_loadu_si128((const void *)(text + room - 16));
-    const uint64_t head_zeros = (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(head, (__m128i){}));
-    const uint64_t tail_zeros = (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(tail, (__m128i){}));
-    return (size_t)__builtin_ctzll(head_zeros | ((tail_zeros | 0x10000) << (room - 16)));
-#else
-    return strnlen(text, room);
-#endif
+/// False if the type is neither a short `char[N]` nor foreign, or if a value is unusual in any way.
+static bool gather_common_text(batch b, text_column *restrict texts) {
+    const size_t room = svs__short_text_room(b.type);
+    const size_t offset = b.type->data_offset;
+    const svs_hooks *hooks = b.type->layout == SVS_FOREIGN ? b.type->hooks : nullptr;
+    bool usual = room || hooks;
+    for (size_t i = 0; i < (room ? b.count : 0); i++) {
+        texts->data[i] = svs__address(&b, i) + offset;
+        texts->sizes[i] = (uint32_t)svs__short_text_size(texts->data[i], room);
+        usual &= texts->sizes[i] < room;
+    }
+    for (size_t i = 0; i < (hooks ? b.count : 0); i++) {
+        const char *container = svs__address(&b, i);
+        const size_t size = hooks->count(container);
+        texts->data[i] = size ? hooks->read(container) : "";
+        texts->sizes[i] = (uint32_t)size;
+        usual &= size < INT32_MAX && texts->data[i];
+    }
+    return usual;
 }
 
 svs_status svs__gather_text(batch_walker *w, const batch *b) {
-    text_column *texts = &w->texts;
-    const batch rows = *b;
-    const size_t room = svs__short_text_room(rows.type);
-    const size_t offset = rows.type->data_offset;
-    for (size_t i = 0; i < rows.count; i++) {
-        char *value = svs__address(&rows, i);
-        svs_span text = {value + offset, room ? short_text_size(value + offset, room) : 0};
-        if (text.size == room) {
-            svs_span read;
-            TRY(svs__blame(w, i,
-                           svs__read_text((svs_value){rows.type, value, 0}, &read, w->error)));
-            if (read.size >= INT32_MAX) {
-                return svs__blame(w, i, svs_fail(w->error, SVS_TOO_LARGE, "is 2 GiB or longer"));
-            }
-            text = read;
+    if (gather_common_text(*b, &w->texts)) return SVS_OK;
+    for (size_t i = 0; i < b->count; i++) {
+        svs_span text;
+        TRY(svs__blame(w, i, svs__read_text(svs__batch_value(b, i), &text, w->error)));
+        if (text.size >= INT32_MAX) {
+            return svs__blame(w, i, svs_fail(w->error, SVS_TOO_LARGE, "is 2 GiB or longer"));
         }
-        texts->data[i] = text.data;
-        texts->sizes[i] = (uint32_t)text.size;
+        w->texts.data[i] = text.data;
+        w->texts.sizes[i] = (uint32_t)text.size;
     }
     return SVS_OK;
 }

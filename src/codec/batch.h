@@ -7,6 +7,10 @@
 #include "codec/column.h"
 #include "value/lifetime.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 /// An array of up to this many elements is stored like a struct: a column for each.
 enum { LONGEST_UNROLLED = 16 };
 
@@ -191,6 +195,34 @@ size_t svs__find_unnamed(batch_walker *w, const svs_type *type, size_t count);
 static inline size_t svs__short_text_room(const svs_type *type) {
     const bool plain = type->kind == SVS_STRING && type->layout == SVS_INLINE && !type->count_size;
     return plain && type->limit >= 15 && type->limit < 32 ? type->limit + 1 : 0;
+}
+
+/// The index of the first zero in `room` bytes, from 16 to 32; or `room`.
+static inline size_t svs__short_text_size(const char *text, size_t room) {
+#ifdef __SSE2__
+    const __m128i head = _mm_loadu_si128((const void *)text);
+    const __m128i tail = _mm_loadu_si128((const void *)(text + room - 16));
+    const uint64_t head_zeros = (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(head, (__m128i){}));
+    const uint64_t tail_zeros = (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(tail, (__m128i){}));
+    return (size_t)__builtin_ctzll(head_zeros | ((tail_zeros | 0x10000) << (room - 16)));
+#else
+    return strnlen(text, room);
+#endif
+}
+
+/// memcpy, without a call for the sizes that most names have.
+static inline void svs__copy_text(char *to, const char *from, size_t size) {
+    if (size - 4 > 12) {
+        if (size) memcpy(to, from, size);
+        return;
+    }
+    // Four moves, which overlap as needed, cover 4 to 16 bytes with no further branch.
+    const size_t step = size / 8 * 4;
+    const size_t last = size - 4;
+    memcpy(to, from, 4);
+    memcpy(to + step, from + step, 4);
+    memcpy(to + last - step, from + last - step, 4);
+    memcpy(to + last, from + last, 4);
 }
 
 typedef uint64_t text_lanes __attribute__((vector_size(16)));

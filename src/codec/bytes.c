@@ -10,10 +10,11 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-static const char bytes_mark[] = {'S', 'V', 'B'};
-
 enum : uint8_t { BYTES_PLAIN, BYTES_COMPRESSED };
-enum { BYTES_HEAD = sizeof bytes_mark + 1, BYTES_CHECKSUM = 8, BEST_COMPRESSION = 19 };
+
+static const uint8_t plain_head[] = {'S', 'V', 'B', BYTES_PLAIN};
+
+enum { BYTES_HEAD = sizeof plain_head, BYTES_CHECKSUM = 8, BEST_COMPRESSION = 19 };
 
 static void *allocate_for_zstd(void *allocator, size_t size) {
     return svs__allocate(allocator, size);
@@ -48,6 +49,30 @@ static svs_status compress_contents(svs_buffer *out, int level, svs_error *error
     return lacked_memory ? svs__no_memory(error) : SVS_OK;
 }
 
+/// The size of the head and the type that `out` starts with, if that is the type with this
+/// fingerprint; otherwise 0. For a small value, writing the type would take as long as the rest.
+static size_t reusable_start(svs_span out, uint64_t fingerprint) {
+    byte_reader reader = svs__reader(out);
+    const uint8_t *head = svs__read(&reader, BYTES_HEAD);
+    const uint32_t size = svs__read32(&reader);
+    const uint8_t *type = svs__read(&reader, size);
+    if (reader.failed || memcmp(head, plain_head, BYTES_HEAD) != 0) return 0;
+    return svs__hash(type, size, 0) == fingerprint ? out.size - reader.left : 0;
+}
+
+static svs_status write_head_and_type(const svs_type *type, byte_writer *writer, svs_error *error) {
+    svs_buffer *out = writer->buffer;
+    uint64_t fingerprint = 0;
+    if (out->size && type->cache) TRY(svs__fingerprint(type, &out->allocator, &fingerprint, error));
+    out->size = fingerprint ? reusable_start((svs_span){out->data, out->size}, fingerprint) : 0;
+    if (out->size) return SVS_OK;
+    svs__write(writer, plain_head, BYTES_HEAD);
+    svs__write32(writer, 0);
+    TRY(svs__write_type(writer, type, error));
+    svs__store32(out->data + BYTES_HEAD, (uint32_t)(out->size - BYTES_HEAD - 4));
+    return SVS_OK;
+}
+
 static svs_status write_bytes(svs_value value, const svs_bytes_options *options,
                               byte_writer *writer, svs_error *error) {
     svs_buffer *out = writer->buffer;
@@ -56,13 +81,7 @@ static svs_status write_bytes(svs_value value, const svs_bytes_options *options,
                         (int)options->compression, BEST_COMPRESSION);
     }
     TRY(svs__check_value(value, &out->allocator, error));
-    svs__write(writer, bytes_mark, sizeof bytes_mark);
-    svs__write_byte(writer, BYTES_PLAIN);
-    svs__write32(writer, 0);
-    TRY(svs__write_type(writer, value.type, error));
-    if (writer->failed) return svs__no_memory(error);
-    svs__store32(out->data + BYTES_HEAD, (uint32_t)(out->size - BYTES_HEAD - 4));
-
+    TRY(write_head_and_type(value.type, writer, error));
     const encode_options encoding = {.scratch = &out->allocator, .limits = &options->limits};
     TRY(svs__encode(value, &encoding, writer, nullptr, error));
     load_budget budget = svs__budget(&options->limits);
@@ -75,7 +94,7 @@ static svs_status write_bytes(svs_value value, const svs_bytes_options *options,
 svs_status svs_to_bytes(svs_value value, const svs_bytes_options *options, svs_buffer *out,
                         svs_error *error) {
     if (!out) return svs_fail(error, SVS_MISUSE, "there is no buffer to fill");
-    byte_writer writer = svs__writer(out);
+    byte_writer writer = {.buffer = out};
     const svs_status status =
         write_bytes(value, options ? options : &(svs_bytes_options){}, &writer, error);
     if (status != SVS_OK) out->size = 0;
@@ -118,7 +137,7 @@ static svs_status open_bytes(svs_span bytes, opened_bytes *opened) {
     svs_error *error = opened->f.error;
     const uint8_t *data = bytes.data;
     if (!data || bytes.size < BYTES_HEAD + BYTES_CHECKSUM) return refuse_bytes(error);
-    if (memcmp(data, bytes_mark, sizeof bytes_mark) != 0) {
+    if (memcmp(data, plain_head, BYTES_HEAD - 1) != 0) {
         return svs_fail(error, SVS_DAMAGED, "the bytes are damaged, or not from svs_to_bytes");
     }
     load_budget budget = opened->f.budget;

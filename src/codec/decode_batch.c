@@ -50,12 +50,28 @@ static bool starts_stream(byte_reader *reader) {
     return true;
 }
 
+static svs_status fill_foreign_texts(batch_walker *w, batch b) {
+    for (size_t i = 0; i < b.count; i++) {
+        char *container = svs__address(&b, i);
+        if (!container) continue;
+        const size_t size = w->texts.sizes[i];
+        TRY(svs__blame(w, i, svs__charge_bytes(w->budget, size, w->error)));
+        char *to = b.type->hooks->write(container, size);
+        if (!to && size) return svs__blame(w, i, svs__no_memory(w->error));
+        svs__copy_text(to, w->texts.data[i], size);
+    }
+    return SVS_OK;
+}
+
 static svs_status decode_texts(chunk_decoder *d, const svs_type *stored, const batch *b) {
     batch_walker *w = &d->walker;
     if (b->in_spine && starts_stream(d->reader)) return svs__decode_text_stream(d, b);
     bool has_zero;
     TRY(svs__read_texts(w, d->reader, d->dictionary, stored, b->count, &has_zero));
     const batch rows = *b;
+    if (rows.type->layout == SVS_FOREIGN && !rows.type->limit && !rows.type->hooks->end_write) {
+        return fill_foreign_texts(w, rows);
+    }
     const ptrdiff_t room = has_zero ? 0 : (ptrdiff_t)svs__short_text_room(rows.type);
     const size_t offset = rows.type->data_offset;
     const char *end = (const char *)d->reader->next + d->reader->left;
@@ -232,6 +248,7 @@ static svs_status decode_sequences(chunk_decoder *d, const svs_type *stored, con
     if (s.total > bytes * BLOCK_ROWS) return svs__bad_chunk(w->error);
     const bool nests = s.total > 0 && stored->kind != SVS_ARRAY;
     if (nests) TRY(svs__enter(w->budget, w->error));
+    s.as_stored = stored == b->type;
     // A stream with no older version fills its rows in order.
     s.dirty = form == FORM_STREAM && b->type->count_size && d->reader->left && !*d->reader->next;
     svs_status status = svs__write_spans(w, d->f, &s);

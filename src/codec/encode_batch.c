@@ -22,9 +22,17 @@ svs_status svs__check_saved_keys(chunk_encoder *e, const sequence *s) {
                           e->walker.error);
 }
 
+static void write_signed(chunk_encoder *e, int64_t number) {
+    svs__write_varint(e->writer, svs__zigzag(number));
+}
+
 static svs_status encode_numbers(chunk_encoder *e, const batch *b) {
     batch_walker *w = &e->walker;
     const svs_type *type = b->type;
+    if (b->count == 1 && type->size == 4 && svs__is_scalar(type->kind)) {
+        write_signed(e, (int32_t)svs__load32(svs__address(b, 0))); // A column of one is just that.
+        return SVS_OK;
+    }
     if (b->count == BLOCK_ROWS) svs__fetch_ahead(w, 1);
     svs__gather(b, 0, type->size, svs__is_signed(svs__number_kind(type)), w->low, w->high);
     if (type->kind == SVS_BOOL) {
@@ -41,17 +49,13 @@ static svs_status encode_numbers(chunk_encoder *e, const batch *b) {
     return SVS_OK;
 }
 
-static void write_form(chunk_encoder *e, int64_t form) {
-    svs__write_varint(e->writer, svs__zigzag(form));
-}
-
 static svs_status encode_texts(chunk_encoder *e, const batch *b) {
     batch_walker *w = &e->walker;
     const text_column *texts = &w->texts;
     TRY(svs__gather_text(w, b));
     if (b->in_spine && texts->sizes[0] >= SHORTEST_STREAM_TEXT && e->streams_left) {
         const sequence rows = svs__text_rows((svs_span){texts->data[0], texts->sizes[0]});
-        write_form(e, FORM_STREAM);
+        write_signed(e, FORM_STREAM);
         return svs__encode_stream(e, svs__batch_value(b, 0), &rows, b->path);
     }
     if (b->type->layout != SVS_INLINE) {
@@ -149,7 +153,7 @@ static svs_status encode_spans(chunk_encoder *e, spans *s) {
     const int64_t form = b->in_spine && !svs__is_unrolled(b->type) ? choose_form(e, s) : 0;
     if (form == FORM_STREAM) {
         const sequence rows = svs__span_sequence(s, 0);
-        write_form(e, form);
+        write_signed(e, form);
         return svs__encode_stream(e, rows.container, &rows, b->path);
     }
     TRY(svs__charge_elements(w->budget, s->total, svs__element_cost(b->type), w->error));
@@ -159,7 +163,7 @@ static svs_status encode_spans(chunk_encoder *e, spans *s) {
     }
     if (svs__is_unrolled(b->type)) return encode_each_index(e, s, b->type->limit);
     if (b->in_spine) {
-        write_form(e, form);
+        write_signed(e, form);
     } else if (b->type->kind != SVS_ARRAY) {
         svs__write_column(e->writer, s->counts, b->count);
     }

@@ -111,21 +111,34 @@ static svs_status hash_struct(batch_walker *w, const batch *b, uint64_t *hashes)
     return SVS_OK;
 }
 
+/// False if one of them has no end.
+static bool hash_short_texts(batch b, size_t room, uint64_t *restrict hashes) {
+    const ptrdiff_t tail = (ptrdiff_t)room - 16;
+    const size_t offset = b.type->data_offset;
+    const uint64_t salt = salt_for(SIZE_MAX - room);
+    bool ended = true;
+    for (size_t i = 0; i < b.count; i++) {
+        const char *text = svs__address(&b, i) + offset;
+        const ptrdiff_t size = (ptrdiff_t)svs__short_text_size(text, room);
+        const text_lanes a = svs__load_prefix(text, size);
+        hashes[i] = absorb(hashes[i], a[0], a[1], salt);
+        if (size < 16) continue;
+        const text_lanes z = svs__load_prefix(text + tail, size - tail);
+        hashes[i] = absorb(hashes[i], z[0], z[1], salt);
+        ended &= (size_t)size < room;
+    }
+    return ended;
+}
+
 static svs_status hash_texts(batch_walker *w, const batch *b, uint64_t *restrict hashes) {
-    const text_column *texts = &w->texts;
-    TRY(svs__gather_text(w, b));
     svs__fetch_ahead(w, 4);
-    const ptrdiff_t tail = (ptrdiff_t)svs__short_text_room(b->type) - 16;
-    const uint64_t salt = salt_for(SIZE_MAX - (size_t)(tail + 16));
+    const size_t room = svs__short_text_room(b->type);
+    if (room && hash_short_texts(*b, room, hashes)) return SVS_OK;
+    TRY(svs__gather_text(w, b));
+    const uint64_t salt = salt_for(SIZE_MAX);
     for (size_t i = 0, count = b->count; i < count; i++) {
-        const char *text = texts->data[i];
-        if (tail < 0) {
-            hashes[i] = absorb(hashes[i], text ? svs__hash(text, texts->sizes[i], 0) : 0, 0, salt);
-            continue;
-        }
-        const text_lanes a = svs__load_prefix(text, (ptrdiff_t)texts->sizes[i]);
-        const text_lanes z = svs__load_prefix(text + tail, (ptrdiff_t)texts->sizes[i] - tail);
-        hashes[i] = absorb(absorb(hashes[i], a[0], a[1], salt), z[0], z[1], salt);
+        const char *text = w->texts.data[i];
+        hashes[i] = absorb(hashes[i], text ? svs__hash(text, w->texts.sizes[i], 0) : 0, 0, salt);
     }
     return SVS_OK;
 }
@@ -147,12 +160,49 @@ static svs_status hash_unions(batch_walker *w, const batch *b, uint64_t *hashes)
     return SVS_OK;
 }
 
-static void seed_with_rows(batch elements, uint64_t *restrict hashes) {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < elements.count; i++) {
-        const uint64_t row = elements.rows ? elements.rows[i] : elements.first_row + i;
-        hashes[i] = (row + 1) * UINT64_C(0xA0761D6478BD642F);
+static inline uint64_t seed_for(uint64_t row) { return (row + 1) * UINT64_C(0xA0761D6478BD642F); }
+
+/// How many bytes a struct has, if they are 8 to 16, in order, from its start; otherwise 0.
+static size_t small_record_size(const svs_type *type) {
+    if (type->kind != SVS_STRUCT || type->layout != SVS_INLINE) return 0;
+    size_t end = 0;
+    for (size_t i = 0; i < type->field_count; i++) {
+        const svs_field *field = &type->fields[i];
+        if (field->offset != end || !hashes_as_bytes(field->type)) return 0;
+        end += field->type->size;
     }
+    return end >= 8 && end <= 16 ? end : 0;
+}
+
+/// What sum_hashes does, in one pass, for the items of inventories and the like.
+HOT_LOOP void sum_small_records(batch b, size_t size, uint64_t *restrict sums) {
+    const uint64_t salt = salt_for(size);
+    uint64_t sum = sums[0];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < b.count; i++) {
+        const char *from = b.at[i];
+        sums[i + 1] = sum +=
+            absorb(seed_for(b.rows[i]), svs__load64(from), svs__load64(from + size - 8), salt);
+    }
+}
+DISPATCHED(sum_small_records, (batch b, size_t size, uint64_t *sums), (b, size, sums))
+
+/// Carries the running sum in `sums[0]` through the elements, and notes it after each.
+static svs_status sum_hashes(batch_walker *w, const batch *b, uint64_t *restrict sums) {
+    const size_t count = b->count;
+    const size_t small = b->at ? small_record_size(b->type) : 0;
+    if (small) {
+        svs__fetch_ahead(w, 2);
+        sum_small_records_fastest(*b, small, sums);
+        return SVS_OK;
+    }
+    for (size_t i = 0; i < count; i++)
+        sums[i + 1] = seed_for(b->rows ? b->rows[i] : b->first_row + i);
+    TRY(hash_batch(w, b, sums + 1));
+    uint64_t sum = sums[0];
+#pragma GCC unroll 4
+    for (size_t i = 1; i <= count; i++) sums[i] = sum += sums[i];
+    return SVS_OK;
 }
 
 /// A sequence's hash is the sum of its elements', each seeded with its index. Running sums give
@@ -171,20 +221,15 @@ static svs_status hash_elements(batch_walker *w, spans *s, uint64_t *restrict ha
     for (size_t parent = 0; parent < parents;) {
         batch elements = {};
         if (svs__next_elements(s, &elements)) {
-            seed_with_rows(elements, sums + 1);
-            TRY(svs__blame_parent(w, s, hash_batch(w, &elements, sums + 1)));
+            TRY(svs__blame_parent(w, s, sum_hashes(w, &elements, sums)));
         }
-        uint64_t sum = sums[0];
-        const size_t count = elements.count;
-#pragma GCC unroll 4
-        for (size_t i = 1; i <= count; i++) sums[i] = sum += sums[i];
         for (const uint64_t done = s->done, next = s->next;
              parent < parents && end + counts[parent] <= next; parent++) {
             end += counts[parent];
             hashes[parent] = absorb(hashes[parent], sums[end - done] - sum_before, 0, salt);
             sum_before = sums[end - done];
         }
-        sums[0] = sum;
+        sums[0] = sums[elements.count];
     }
     return SVS_OK;
 }
@@ -192,7 +237,10 @@ static svs_status hash_elements(batch_walker *w, spans *s, uint64_t *restrict ha
 static svs_status hash_sequences(batch_walker *w, const batch *b, uint64_t *hashes) {
     spans s;
     svs_status status = svs__read_spans(w, b, &s);
-    const bool contiguous = b->type->layout <= SVS_POINTER && b->type->kind != SVS_OPTIONAL;
+    const svs_layout layout = b->type->layout;
+    const bool contiguous =
+        b->type->kind != SVS_OPTIONAL &&
+        (layout <= SVS_POINTER || (layout == SVS_FOREIGN && !b->type->hooks->end_read));
     if (status == SVS_OK && contiguous && hashes_as_bytes(s.element)) {
         const uint64_t salt = salt_for(2);
         for (size_t i = 0; i < b->count; i++) {

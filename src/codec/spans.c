@@ -62,7 +62,24 @@ static void expect_next_elements(batch_walker *w, const spans *s) {
         first = svs__max(first, (uintptr_t)s->firsts[i]);
         last = svs__max(last, (uintptr_t)s->firsts[BLOCK_ROWS - 1 - i]);
     }
-    if (last - first < FARTHEST) w->elements_ahead = (expected_memory){last, last + (last - first)};
+    if (last - first < FARTHEST && s->parents->type->layout != SVS_INLINE)
+        w->elements_ahead = (expected_memory){last, last + (last - first)};
+}
+
+/// False if the container is not contiguous, or if it is unusual in any way.
+static bool read_foreign_spans(spans *s) {
+    const batch b = *s->parents;
+    const svs_hooks hooks = *b.type->hooks;
+    if (hooks.end_read) return false;
+    for (size_t i = 0; i < b.count; i++) {
+        const char *container = svs__address(&b, i);
+        const size_t count = hooks.count(container);
+        s->counts[i] = (uint32_t)count;
+        s->firsts[i] = count ? hooks.read(container) : nullptr;
+        if (count >= INT32_MAX || (count && !s->firsts[i])) return false;
+    }
+    svs__add_up_counts(s);
+    return true;
 }
 
 /// False if the layout is not plain, or if a value is unusual in any way.
@@ -82,7 +99,7 @@ static bool read_plain_spans(batch_walker *w, spans *s) {
     }
     if (type->layout == SVS_POINTER) {
         gather_pointers_fastest(b, s, &faults);
-        if (b.count == BLOCK_ROWS) expect_next_elements(w, s);
+
     } else {
         for (size_t i = 0; i < b.count; i++) s->firsts[i] = svs__address(&b, i) + type->data_offset;
     }
@@ -95,7 +112,10 @@ static bool read_plain_spans(batch_walker *w, spans *s) {
 
 svs_status svs__read_spans(batch_walker *w, const batch *parents, spans *s) {
     TRY(svs__start_spans(w, parents, s));
-    if (read_plain_spans(w, s)) return SVS_OK;
+    if (parents->type->layout == SVS_FOREIGN ? read_foreign_spans(s) : read_plain_spans(w, s)) {
+        if (parents->count == BLOCK_ROWS) expect_next_elements(w, s);
+        return SVS_OK;
+    }
     TRY(start_opening(w, s));
     for (size_t i = 0; i < parents->count; i++) {
         sequence *opened = &s->opened[i];
@@ -167,20 +187,29 @@ static svs_status allocate_lists(batch_walker *w, const svs_allocator *allocator
         char *parent = svs__address(&b, i);
         s->firsts[i] = nullptr;
         if (!parent || !s->counts[i]) continue;
-        s->firsts[i] = svs__allocate_zeroed(allocator, s->counts[i], s->element->size);
+        // Not calloc, which in glibc passes by the quickest free lists.
+        const size_t size = s->counts[i] * s->element->size;
+        s->firsts[i] = svs__allocate(allocator, size);
         if (!s->firsts[i]) {
             memset(s->counts + i, 0, (b.count - i) * sizeof *s->counts);
             return svs__blame(w, i, svs__no_memory(w->error));
         }
+        memset(s->firsts[i], 0, size);
         memcpy(parent + b.type->data_offset, (const void *)&s->firsts[i], sizeof(char *));
     }
     return SVS_OK;
 }
 
-static svs_status write_plain_spans(batch_walker *w, const svs_allocator *allocator, spans *s) {
+static uint64_t wanted_elements(const spans *s) {
     const batch *b = s->parents;
     uint64_t wanted = s->total;
-    for (size_t i = 0; b->at && i < b->count; i++) wanted -= b->at[i] ? 0 : s->counts[i];
+    for (size_t i = 0; i < (b->at ? b->count : 0); i++) wanted -= b->at[i] ? 0 : s->counts[i];
+    return wanted;
+}
+
+static svs_status write_plain_spans(batch_walker *w, const svs_allocator *allocator, spans *s) {
+    const batch *b = s->parents;
+    const uint64_t wanted = wanted_elements(s);
     TRY(svs__charge_elements(w->budget, wanted, svs__element_cost(b->type), w->error));
     svs_status status = SVS_OK;
     if (b->type->layout == SVS_INLINE) {
@@ -214,10 +243,46 @@ static bool writes_plainly(const spans *s) {
     return !(svs__traits(s->element) & TYPE_HAS_FOREIGN);
 }
 
+/// Whether decoding replaces all of a value, which until then can be destroyed, whatever its
+/// constructor left in it. Such a value need not be made blank first.
+static bool needs_no_blanking(const svs_type *type, unsigned levels) {
+    if (svs__is_scalar(type->kind) || svs__has_members(type->kind)) return true;
+    if (levels == 0) return false;
+    if (type->kind == SVS_STRUCT) {
+        for (size_t i = 0; i < type->field_count; i++) {
+            if (!needs_no_blanking(type->fields[i].type, levels - 1)) return false;
+        }
+        return true;
+    }
+    if (type->layout != SVS_FOREIGN && type->kind != SVS_ARRAY) return false;
+    return svs__is_text(type->kind) ||
+           (svs__is_sequence(type->kind) && needs_no_blanking(type->element, levels - 1));
+}
+
+static bool writes_in_one_call(const spans *s) {
+    const svs_type *type = s->parents->type;
+    return s->as_stored && type->layout == SVS_FOREIGN && !type->hooks->end_write &&
+           s->most <= safe_count(type) && needs_no_blanking(s->element, 8);
+}
+
+static svs_status write_foreign_spans(batch_walker *w, spans *s) {
+    const batch b = *s->parents;
+    TRY(svs__charge_elements(w->budget, wanted_elements(s), s->element->size, w->error));
+    for (size_t i = 0; i < b.count; i++) {
+        char *container = svs__address(&b, i);
+        s->firsts[i] = container ? b.type->hooks->write(container, s->counts[i]) : nullptr;
+        if (!s->firsts[i] && container && s->counts[i]) {
+            return svs__blame(w, i, svs__no_memory(w->error));
+        }
+    }
+    return SVS_OK;
+}
+
 svs_status svs__write_spans(batch_walker *w, filling *f, spans *s) {
     const bool plain = writes_plainly(s);
     s->dirty &= plain && s->parents->type->layout == SVS_POINTER;
     if (plain) return write_plain_spans(w, f->allocator, s);
+    if (writes_in_one_call(s)) return write_foreign_spans(w, s);
     TRY(start_opening(w, s));
     for (size_t i = 0; i < s->parents->count; i++) {
         const svs_value parent = svs__batch_value(s->parents, i);

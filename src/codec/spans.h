@@ -16,6 +16,7 @@ typedef struct spans {
     /// Set before svs__write_spans to ask that one parent's elements be left dirty, and still set
     /// if they were. The caller zeroes each block just before filling it, while it is in the cache.
     bool dirty;
+    bool as_stored; ///< Set before svs__write_spans if the type has not changed.
     bool scattered; ///< `firsts` holds arrays of addresses.
 
     uint64_t done; ///< How many elements came before the current batch.

@@ -46,8 +46,8 @@ static void write_literals(batch_walker *w, byte_writer *writer, const svs_type 
         if (room) {
             memcpy(to, from, 16);
             memcpy(to + room - 16, from + room - 16, 16);
-        } else if (size) {
-            memcpy(to, from, size);
+        } else {
+            svs__copy_text(to, from, size);
         }
         to += size;
     }

@@ -4,7 +4,12 @@
 
 #include <savestone/schema.h>
 
-typedef enum cache_word { CACHED_CHECK, CACHED_FINGERPRINT, CACHED_TRAITS } cache_word;
+typedef enum cache_word {
+    CACHED_CHECK,
+    CACHED_FINGERPRINT,
+    CACHED_TRAITS,
+    CACHED_SOUND_EXTENT, ///< The builder chooses every offset, so they need no checking.
+} cache_word;
 
 static inline uint64_t svs__recall(const svs_type *type, cache_word word) {
     return type->cache ? __atomic_load_n(&type->cache->words[word], __ATOMIC_RELAXED) : 0;

@@ -1,6 +1,7 @@
 #include "schema/extent.h"
 
 #include "base/error.h"
+#include "schema/cache.h"
 #include "schema/graph.h"
 
 #include <stdckdint.h>
@@ -80,7 +81,11 @@ static int by_start(const void *a, const void *b) {
 static svs_status check_ranges(extent *e, size_t size, svs_error *error) {
     if (e->failed) return svs__no_memory(error);
     if (e->ranges.count == 0) return SVS_OK;
-    qsort(e->ranges.items, e->ranges.count, sizeof(byte_range), by_start);
+    bool sorted = true;
+    for (size_t i = 1; i < e->ranges.count; i++) {
+        sorted &= e->ranges.items[i - 1].start < e->ranges.items[i].start;
+    }
+    if (!sorted) qsort(e->ranges.items, e->ranges.count, sizeof(byte_range), by_start);
     const byte_range *furthest = e->ranges.items;
     for (size_t i = 0; i < e->ranges.count; i++) {
         const byte_range *range = &e->ranges.items[i];
@@ -100,6 +105,7 @@ static svs_status check_ranges(extent *e, size_t size, svs_error *error) {
 
 svs_status svs__check_extent(const svs_type *type, const svs_allocator *allocator,
                              svs_error *error) {
+    if (svs__recall(type, CACHED_SOUND_EXTENT)) return SVS_OK;
     extent e = {.allocator = allocator};
     if (type->kind == SVS_STRUCT && type->layout == SVS_INLINE) {
         for (size_t i = 0; i < type->field_count; i++) {

@@ -4,26 +4,45 @@
 
 svs_status svs__in_definition(svs_status status, const svs_type *type, const svs_field *field,
                               svs_error *error) {
+    if (status == SVS_OK) return SVS_OK;
     if (field && field->name) svs__in_field(status, field->name, error);
     return type->name && *type->name ? svs__in_field(status, type->name, error) : status;
 }
 
-static svs_status add_definition(type_graph *graph, const svs_type *type, svs_error *error) {
-    const svs_allocator *allocator = graph->indexes.allocator;
-    if (svs__map_find(&graph->indexes, (const void *)&type, sizeof(void *))) return SVS_OK;
-    if (graph->definitions.count == MOST_TYPES) {
-        return svs_fail(error, SVS_TOO_LARGE, "uses more than %d types", MOST_TYPES);
+/// Up to this many definitions are found by looking through them, which needs no memory.
+enum { MOST_UNINDEXED = 24 };
+
+size_t svs__graph_index(const type_graph *graph, const svs_type *definition) {
+    const size_t count = graph->definitions.count;
+    for (size_t i = 0; i < svs__min(count, MOST_UNINDEXED); i++) {
+        if (graph->definitions.items[i] == definition) return i;
     }
-    if (!graph->keys) graph->keys = svs_arena_create(allocator);
-    if (!graph->keys) return svs__no_memory(error);
+    const map_entry *entry =
+        svs__map_find(&graph->indexes, (const void *)&definition, sizeof(void *));
+    return entry ? (size_t)entry->number : count;
+}
+
+static bool index_definition(type_graph *graph, const svs_type *type) {
+    if (!graph->keys) graph->keys = svs_arena_create(graph->indexes.allocator);
+    if (!graph->keys) return false;
     const char *key =
         svs__copy_bytes(svs_arena_allocator(graph->keys), (const void *)&type, sizeof(void *));
     bool added;
     map_entry *entry =
         key ? svs__map_insert(&graph->indexes, key, sizeof(void *), &added) : nullptr;
-    if (!entry) return svs__no_memory(error);
-    entry->number = graph->definitions.count;
-    return LIST_PUSH(allocator, &graph->definitions, type) ? SVS_OK : svs__no_memory(error);
+    if (entry) entry->number = graph->definitions.count;
+    return entry != nullptr;
+}
+
+static svs_status add_definition(type_graph *graph, const svs_type *type, svs_error *error) {
+    const size_t count = graph->definitions.count;
+    if (svs__graph_index(graph, type) < count) return SVS_OK;
+    if (count == MOST_TYPES) {
+        return svs_fail(error, SVS_TOO_LARGE, "uses more than %d types", MOST_TYPES);
+    }
+    const bool added = (count < MOST_UNINDEXED || index_definition(graph, type)) &&
+                       LIST_PUSH(graph->indexes.allocator, &graph->definitions, type);
+    return added ? SVS_OK : svs__no_memory(error);
 }
 
 static svs_status follow_elements(type_graph *graph, const svs_type *type, svs_error *error) {
@@ -57,11 +76,6 @@ svs_status svs__graph_collect(type_graph *graph, const svs_type *root,
         }
     }
     return SVS_OK;
-}
-
-size_t svs__graph_index(const type_graph *graph, const svs_type *definition) {
-    return (size_t)svs__map_find(&graph->indexes, (const void *)&definition, sizeof(void *))
-        ->number;
 }
 
 void svs__graph_free(type_graph *graph) {

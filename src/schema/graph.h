@@ -21,6 +21,7 @@ typedef struct type_graph {
 /// missing. Free the graph after a failure too.
 [[nodiscard]] svs_status svs__graph_collect(type_graph *graph, const svs_type *root,
                                             const svs_allocator *allocator, svs_error *error);
+/// The number of definitions, if this is not among them.
 size_t svs__graph_index(const type_graph *graph, const svs_type *definition);
 void svs__graph_free(type_graph *graph);
 

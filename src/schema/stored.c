@@ -148,7 +148,9 @@ static const char *read_optional_name(type_reader *r) {
 static svs_status add_type(type_reader *r, const svs_type *type, svs_type **added) {
     TRY(svs__charge_bytes(r->budget, 2 * sizeof(svs_type), r->error));
     *added = svs_schema_add(r->schema, type);
-    return *added ? SVS_OK : svs__no_memory(r->error);
+    if (!*added) return svs__no_memory(r->error);
+    svs__remember(*added, CACHED_SOUND_EXTENT, true);
+    return SVS_OK;
 }
 
 static svs_status read_definition_index(type_reader *r, svs_kind kind, const svs_type **type) {

@@ -122,7 +122,8 @@ static svs_status fill_and_move(filling *f, svs_value out, bool replace, fill_fu
         if (replace) svs_free(out, f->allocator);
         svs__move(blank, out);
     }
-    svs__destroy(blank, f->allocator);
+    // A move leaves nothing behind but empty foreign containers.
+    if (status != SVS_OK || (svs__traits(out.type) & TYPE_HAS_FOREIGN)) svs__destroy(blank, f->allocator);
     if (memory != small) svs__release(f->scratch, memory);
     return status;
 }
