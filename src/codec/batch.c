@@ -128,10 +128,15 @@ void svs__gather(const batch *b, size_t offset, size_t size, bool is_signed, uin
                                                         const uint32_t *restrict low,
                                                         const uint32_t *restrict high) {
     if (b.at) {
+        uint64_t unwanted;
+        const uintptr_t nowhere = (uintptr_t)&unwanted;
         offset += b.offset;
 #pragma GCC unroll 4
         for (size_t i = 0; i < b.count; i++) {
-            if (b.at[i]) scatter_one(b.at[i] + offset, size, low, high, i);
+            // No branch, since which rows a patch replaced cannot be predicted.
+            const uintptr_t wanted = 0 - (uintptr_t)(b.at[i] != nullptr);
+            const uintptr_t to = (uintptr_t)b.at[i] + (offset & wanted) + (nowhere & ~wanted);
+            scatter_one((char *)to, size, low, high, i); // NOLINT(performance-no-int-to-ptr)
         }
     } else if (b.stride == size) {
         for (size_t i = 0; i < b.count; i++) {

@@ -134,14 +134,6 @@ static inline void svs__fetch_ahead(batch_walker *w, size_t effort) {
     svs__fetch_some(&w->elements_ahead, effort * 1024);
 }
 
-/// Bounds the call stack. limits.depth counts sequences; this allows for what lies between them.
-/// Pair each success with `w->frames_left++`.
-[[nodiscard]] static inline svs_status svs__descend(batch_walker *w) {
-    if (w->frames_left == 0) return svs__too_deep(w->budget, w->error);
-    w->frames_left--;
-    return SVS_OK;
-}
-
 static inline svs_status svs__blame(batch_walker *w, size_t row, svs_status status) {
     if (status != SVS_OK) w->culprit = row;
     return status;

@@ -135,6 +135,14 @@ static svs_status decode_rows(stream_replay *r, const batch *rows) {
     return svs__blame_row(&r->d->walker, rows, svs__decode_batch(r->d, r->element, rows));
 }
 
+/// The base comes last and in order, so the rows before `end` are final, and still in the cache.
+static svs_status hash_finished_rows(stream_replay *r, uint32_t end) {
+    if (!r->tracked) return SVS_OK;
+    const size_t hashed = r->hashed;
+    r->hashed = end / r->tracked->unit;
+    return svs__hash_units(&r->d->walker, &r->rows, r->tracked, hashed, r->hashed);
+}
+
 /// Reads rows of the base that go side by side.
 static svs_status decode_range(stream_replay *r, uint32_t first, uint32_t count) {
     batch_walker *w = &r->d->walker;
@@ -145,11 +153,19 @@ static svs_status decode_range(stream_replay *r, uint32_t first, uint32_t count)
         r->zeroed = first + count;
     }
     TRY(decode_rows(r, &rows));
-    if (!r->tracked || r->supplied) return SVS_OK;
-    // Nothing newer can change these rows, so hash them while they are in the cache.
-    const size_t hashed = r->hashed;
-    r->hashed = (first + count) / r->tracked->unit;
-    return svs__hash_units(w, &r->rows, r->tracked, hashed, r->hashed);
+    return hash_finished_rows(r, first + count);
+}
+
+/// Reads rows that go to the places in `chosen`. `next_row` follows the last of them, or is NO_ROW.
+static svs_status decode_choice(stream_replay *r, const uint32_t *chosen, uint32_t count, char **at,
+                                uint32_t next_row) {
+    if (next_row != NO_ROW && next_row >= count) {
+        const batch nearby = svs__row_range(&r->rows, next_row - count, count, 0);
+        svs__expect_next_rows(&r->d->walker, &nearby);
+    }
+    const batch rows = svs__row_choice(&r->rows, chosen, count, 0, at);
+    TRY(decode_rows(r, &rows));
+    return next_row == NO_ROW ? SVS_OK : hash_finished_rows(r, next_row);
 }
 
 static svs_status read_literal_rows(stream_replay *r, bool is_base) {
@@ -169,17 +185,12 @@ static svs_status read_literal_rows(stream_replay *r, bool is_base) {
                 claim_rows(r, chosen + count, (row_run){.to = run.to, .count = taken}, is_base);
                 count += taken;
             }
-            if (count == BLOCK_ROWS || (count && last)) {
-                if (is_base && run.to != NO_ROW) {
-                    const batch nearby = svs__row_range(&r->rows, run.to, count, 0);
-                    svs__expect_next_rows(w, &nearby);
-                }
-                const batch rows = svs__row_choice(&r->rows, chosen, count, 0, at);
-                TRY(decode_rows(r, &rows));
-                count = 0;
-            }
             run.count -= taken;
             if (run.to != NO_ROW) run.to += taken;
+            if (count == BLOCK_ROWS || (count && last)) {
+                TRY(decode_choice(r, chosen, count, at, is_base ? run.to : NO_ROW));
+                count = 0;
+            }
         }
     }
     return SVS_OK;

@@ -2,7 +2,8 @@
 
 #include "schema/match.h"
 
-svs_status svs__skip_batch(chunk_decoder *d, const svs_type *stored, const batch *b) {
+[[gnu::noinline]] svs_status svs__skip_batch(chunk_decoder *d, const svs_type *stored,
+                                             const batch *b) {
     static char *const nowhere[BLOCK_ROWS] = {};
     stored = svs__concrete(stored);
     const batch unwanted = {
@@ -26,7 +27,8 @@ static bool column_fits(const uint32_t *values, size_t count, svs_kind kind, siz
     return all >> bits == 0;
 }
 
-static svs_status decode_numbers(chunk_decoder *d, const svs_type *stored, const batch *b) {
+[[gnu::noinline]] static svs_status decode_numbers(chunk_decoder *d, const svs_type *stored,
+                                                   const batch *b) {
     batch_walker *w = &d->walker;
     if (b->count == BLOCK_ROWS) svs__fetch_ahead(w, 1);
     if (!svs__read_column(d->reader, w->low, b->count) ||
@@ -63,7 +65,8 @@ static svs_status fill_foreign_texts(batch_walker *w, batch b) {
     return SVS_OK;
 }
 
-static svs_status decode_texts(chunk_decoder *d, const svs_type *stored, const batch *b) {
+[[gnu::noinline]] static svs_status decode_texts(chunk_decoder *d, const svs_type *stored,
+                                                 const batch *b) {
     batch_walker *w = &d->walker;
     if (b->in_spine && starts_stream(d->reader)) return svs__decode_text_stream(d, b);
     bool has_zero;
@@ -94,7 +97,9 @@ static svs_status decode_texts(chunk_decoder *d, const svs_type *stored, const b
     return SVS_OK;
 }
 
-static svs_status decode_struct(chunk_decoder *d, const svs_type *stored, const batch *b) {
+static svs_status decode_struct(chunk_decoder *d, const svs_type *stored, const batch *b,
+                                walk_level *level) {
+    batch *part = &level->part;
     const field_plan *plan = nullptr;
     if (stored != b->type) TRY(svs__plan_fields(d, stored, b->type, &plan));
     if (stored->field_count == 0 && !svs__read(d->reader, 1))
@@ -106,10 +111,9 @@ static svs_status decode_struct(chunk_decoder *d, const svs_type *stored, const 
             TRY(svs__in_field(svs__skip_batch(d, field->type, b), field->name, d->walker.error));
             continue;
         }
-        batch part;
-        TRY(svs__field_batch(&d->walker, b, target, i, &part));
+        TRY(svs__field_batch(&d->walker, b, target, i, part));
         const svs_status status =
-            svs__decode_batch(d, plan ? svs__concrete(field->type) : part.type, &part);
+            svs__decode_batch(d, plan ? svs__concrete(field->type) : part->type, part);
         if (status != SVS_OK) return svs__in_field(status, target->name, d->walker.error);
     }
     return plan ? svs__fill_new_fields(d, plan, b) : SVS_OK;
@@ -136,38 +140,48 @@ static svs_status choose_case(chunk_decoder *d, svs_value blank, const svs_field
                         : svs__in_field(svs__fill_initial(d->f, target, held), target->name, error);
 }
 
-static svs_status decode_unions(chunk_decoder *d, const svs_type *stored, const batch *b) {
+[[gnu::noinline]] static svs_status read_cases(chunk_decoder *d, const svs_type *stored,
+                                               const batch *b, const field_plan *plan,
+                                               case_groups *groups) {
     batch_walker *w = &d->walker;
-    const field_plan *plan = nullptr;
-    if (stored != b->type) TRY(svs__plan_fields(d, stored, b->type, &plan));
     const bool plain = !plan && !(svs__traits(stored) & TYPE_HAS_FOREIGN);
-    case_groups groups;
-    TRY(svs__start_cases(w, b->count, &groups));
-    if (!svs__read_column(d->reader, groups.cases, b->count)) return svs__bad_chunk(w->error);
+    if (!svs__read_column(d->reader, groups->cases, b->count)) return svs__bad_chunk(w->error);
     for (size_t i = 0; i < b->count; i++) {
-        const uint32_t index = groups.cases[i];
+        const uint32_t index = groups->cases[i];
         if (index >= stored->field_count) return svs__bad_chunk(w->error);
         const svs_value blank = {.type = b->type, .data = svs__address(b, i)};
         const svs_field *old = &stored->fields[index];
-        groups.payloads[i] = nullptr;
+        groups->payloads[i] = nullptr;
         if (!blank.data) continue;
         if (plain) {
             char *data = blank.data;
             svs__store_bits(data + stored->count_offset, stored->count_size, (uint64_t)old->tag);
-            groups.payloads[i] = data + old->offset;
+            groups->payloads[i] = data + old->offset;
             continue;
         }
         TRY(svs__blame(
             w, i,
-            choose_case(d, blank, old, plan ? plan->targets[index] : old, &groups.payloads[i])));
+            choose_case(d, blank, old, plan ? plan->targets[index] : old, &groups->payloads[i])));
     }
-    for (batch payloads; svs__next_case(b, stored, &groups, &payloads);) {
-        const svs_field *old = &stored->fields[groups.chosen];
-        const svs_field *target = plan ? plan->targets[groups.chosen] : old;
+    return SVS_OK;
+}
+
+static svs_status decode_unions(chunk_decoder *d, const svs_type *stored, const batch *b,
+                                walk_level *level) {
+    batch *payloads = &level->part;
+    batch_walker *w = &d->walker;
+    const field_plan *plan = nullptr;
+    if (stored != b->type) TRY(svs__plan_fields(d, stored, b->type, &plan));
+    case_groups *groups = &level->groups;
+    TRY(svs__start_cases(w, b->count, groups));
+    TRY(read_cases(d, stored, b, plan, groups));
+    while (svs__next_case(b, stored, groups, payloads)) {
+        const svs_field *old = &stored->fields[groups->chosen];
+        const svs_field *target = plan ? plan->targets[groups->chosen] : old;
         if (!target || !target->type) target = old;
-        payloads.type = svs__concrete(target->type);
-        TRY(svs__blame_case(w, &groups, target,
-                            svs__decode_batch(d, svs__concrete(old->type), &payloads)));
+        payloads->type = svs__concrete(target->type);
+        TRY(svs__blame_case(w, groups, target,
+                            svs__decode_batch(d, svs__concrete(old->type), payloads)));
     }
     return SVS_OK;
 }
@@ -175,7 +189,8 @@ static svs_status decode_unions(chunk_decoder *d, const svs_type *stored, const 
 // ---- Sequences ----------------------------------------------------------------------------------
 
 /// Fills `s->counts`. Outside the spine, `*form` is left alone.
-static bool read_counts(byte_reader *reader, const svs_type *stored, spans *s, int64_t *form) {
+[[gnu::noinline]] static bool read_counts(byte_reader *reader, const svs_type *stored, spans *s,
+                                          int64_t *form) {
     const batch *b = s->parents;
     uint32_t *counts = s->counts;
     if (b->in_spine && !svs__is_unrolled(stored)) {
@@ -197,68 +212,74 @@ static bool read_counts(byte_reader *reader, const svs_type *stored, spans *s, i
     return all <= (stored->kind == SVS_OPTIONAL ? 1 : INT32_MAX);
 }
 
-static svs_status decode_each_index(chunk_decoder *d, const svs_type *stored, spans *s) {
+static svs_status decode_each_index(chunk_decoder *d, const svs_type *stored, walk_level *level) {
+    batch *elements = &level->part;
+    spans *s = &level->spans;
     for (size_t i = 0; i < s->counts[0]; i++) {
-        batch elements;
-        TRY(svs__nth_elements(&d->walker, s, i, &elements));
-        const svs_status status = svs__decode_batch(d, svs__concrete(stored->element), &elements);
+        TRY(svs__nth_elements(&d->walker, s, i, elements));
+        const svs_status status = svs__decode_batch(d, svs__concrete(stored->element), elements);
         if (status == SVS_OK) continue;
         return stored->kind == SVS_OPTIONAL ? status : svs__in_element(status, i, d->walker.error);
     }
     return SVS_OK;
 }
 
-static svs_status decode_elements(chunk_decoder *d, const svs_type *stored, spans *s) {
+static svs_status decode_elements(chunk_decoder *d, const svs_type *stored, walk_level *level) {
+    batch *elements = &level->part;
+    spans *s = &level->spans;
     const svs_type *element = svs__concrete(stored->element);
     TRY(svs__start_elements(&d->walker, s, false));
-    for (batch elements; svs__next_elements(s, &elements);) {
-        TRY(svs__blame_parent(&d->walker, s, svs__decode_batch(d, element, &elements)));
+    while (svs__next_elements(s, elements)) {
+        TRY(svs__blame_parent(&d->walker, s, svs__decode_batch(d, element, elements)));
     }
     return SVS_OK;
 }
 
 /// What decode_sequences does, more quickly, for vectors and the like.
-static svs_status decode_short_arrays(chunk_decoder *d, const svs_type *stored, const batch *b) {
+static svs_status decode_short_arrays(chunk_decoder *d, const svs_type *stored, const batch *b,
+                                      walk_level *level) {
+    batch *part = &level->part;
     batch_walker *w = &d->walker;
     size_t wanted = b->count;
     for (size_t i = 0; i < (b->at ? b->count : 0); i++) wanted -= !b->at[i];
     TRY(svs__charge_elements(w->budget, wanted * stored->limit, 0, w->error));
     for (size_t i = 0; i < stored->limit; i++) {
-        const batch part = svs__array_part(b, i);
-        const svs_status status = svs__decode_batch(d, svs__concrete(stored->element), &part);
+        svs__array_part(b, i, part);
+        const svs_status status = svs__decode_batch(d, svs__concrete(stored->element), part);
         if (status != SVS_OK) return svs__in_element(status, i, w->error);
     }
     return SVS_OK;
 }
 
-static svs_status decode_sequences(chunk_decoder *d, const svs_type *stored, const batch *b) {
+static svs_status decode_sequences(chunk_decoder *d, const svs_type *stored, const batch *b,
+                                   walk_level *level) {
     if (svs__is_unrolled(stored) && b->type->kind == SVS_ARRAY && b->type->limit == stored->limit &&
         b->type->layout == SVS_INLINE) {
-        return decode_short_arrays(d, stored, b);
+        return decode_short_arrays(d, stored, b, level);
     }
     batch_walker *w = &d->walker;
-    spans s;
-    TRY(svs__start_spans(w, b, &s));
+    spans *s = &level->spans;
+    TRY(svs__start_spans(w, b, s));
     int64_t form = 0;
     const size_t left = d->reader->left;
-    if (!read_counts(d->reader, stored, &s, &form)) return svs__bad_chunk(w->error);
-    svs__add_up_counts(&s);
+    if (!read_counts(d->reader, stored, s, &form)) return svs__bad_chunk(w->error);
+    svs__add_up_counts(s);
     // Each batch of elements takes at least a byte.
     const uint64_t bytes = d->reader->left + (form == FORM_STREAM ? d->older_bytes_left : 0);
-    if (s.total > bytes * BLOCK_ROWS) return svs__bad_chunk(w->error);
-    const bool nests = s.total > 0 && stored->kind != SVS_ARRAY;
+    if (s->total > bytes * BLOCK_ROWS) return svs__bad_chunk(w->error);
+    const bool nests = s->total > 0 && stored->kind != SVS_ARRAY;
     if (nests) TRY(svs__enter(w->budget, w->error));
-    s.as_stored = stored == b->type;
+    s->as_stored = stored == b->type;
     // A stream with no older version fills its rows in order.
-    s.dirty = form == FORM_STREAM && b->type->count_size && d->reader->left && !*d->reader->next;
-    svs_status status = svs__write_spans(w, d->f, &s);
+    s->dirty = form == FORM_STREAM && b->type->count_size && d->reader->left && !*d->reader->next;
+    svs_status status = svs__write_spans(w, d->f, s);
     if (status == SVS_OK) {
-        status = form == FORM_STREAM ? svs__decode_row_stream(d, stored, &s, left - 1)
-                 : form < 0 || svs__is_unrolled(stored) ? decode_each_index(d, stored, &s)
-                                                        : decode_elements(d, stored, &s);
+        status = form == FORM_STREAM ? svs__decode_row_stream(d, stored, s, left - 1)
+                 : form < 0 || svs__is_unrolled(stored) ? decode_each_index(d, stored, level)
+                                                        : decode_elements(d, stored, level);
     }
     if (nests) svs__leave(w->budget);
-    return svs__end_writing_spans(w, d->f, &s, status);
+    return svs__end_writing_spans(w, d->f, s, status);
 }
 
 svs_status svs__decode_batch(chunk_decoder *d, const svs_type *stored, const batch *b) {
@@ -269,14 +290,12 @@ svs_status svs__decode_batch(chunk_decoder *d, const svs_type *stored, const bat
     if (direct && (svs__is_scalar(kind) || svs__has_members(kind))) {
         return decode_numbers(d, stored, b);
     }
-    TRY(svs__descend(w));
-    const scratch_mark mark = w->scratch;
+    walk_level *level;
+    TRY(svs__descend(w, &level));
     const svs_status status = !direct              ? svs__decode_and_convert(d, stored, b)
                               : svs__is_text(kind) ? decode_texts(d, stored, b)
-                              : kind == SVS_STRUCT ? decode_struct(d, stored, b)
-                              : kind == SVS_UNION  ? decode_unions(d, stored, b)
-                                                   : decode_sequences(d, stored, b);
-    w->scratch = mark;
-    w->frames_left++;
-    return status;
+                              : kind == SVS_STRUCT ? decode_struct(d, stored, b, level)
+                              : kind == SVS_UNION  ? decode_unions(d, stored, b, level)
+                                                   : decode_sequences(d, stored, b, level);
+    return svs__ascend(w, level, status);
 }

@@ -26,7 +26,7 @@ static void write_signed(chunk_encoder *e, int64_t number) {
     svs__write_varint(e->writer, svs__zigzag(number));
 }
 
-static svs_status encode_numbers(chunk_encoder *e, const batch *b) {
+[[gnu::noinline]] static svs_status encode_numbers(chunk_encoder *e, const batch *b) {
     batch_walker *w = &e->walker;
     const svs_type *type = b->type;
     if (b->count == 1 && type->size == 4 && svs__is_scalar(type->kind)) {
@@ -49,7 +49,7 @@ static svs_status encode_numbers(chunk_encoder *e, const batch *b) {
     return SVS_OK;
 }
 
-static svs_status encode_texts(chunk_encoder *e, const batch *b) {
+[[gnu::noinline]] static svs_status encode_texts(chunk_encoder *e, const batch *b) {
     batch_walker *w = &e->walker;
     const text_column *texts = &w->texts;
     TRY(svs__gather_text(w, b));
@@ -66,49 +66,53 @@ static svs_status encode_texts(chunk_encoder *e, const batch *b) {
     return svs__write_texts(w, e->writer, e->texts, b);
 }
 
-static svs_status encode_struct(chunk_encoder *e, const batch *b) {
+static svs_status encode_struct(chunk_encoder *e, const batch *b, walk_level *level) {
+    batch *part = &level->part;
     // Every batch takes at least a byte, so a reader can refuse a count that its bytes cannot hold.
     if (b->type->field_count == 0) svs__write_byte(e->writer, 0);
     for (size_t i = 0; i < b->type->field_count; i++) {
         const svs_field *field = &b->type->fields[i];
-        batch part;
-        TRY(svs__field_batch(&e->walker, b, field, i, &part));
-        const svs_status status = svs__encode_batch(e, &part);
+        TRY(svs__field_batch(&e->walker, b, field, i, part));
+        const svs_status status = svs__encode_batch(e, part);
         if (status != SVS_OK) return svs__in_field(status, field->name, e->walker.error);
     }
     return SVS_OK;
 }
 
-static svs_status encode_unions(chunk_encoder *e, const batch *b) {
+static svs_status encode_unions(chunk_encoder *e, const batch *b, walk_level *level) {
+    batch *payloads = &level->part;
     batch_walker *w = &e->walker;
-    case_groups groups;
-    TRY(svs__gather_cases(w, b, &groups));
-    svs__write_column(e->writer, groups.cases, b->count);
-    for (batch payloads; svs__next_case(b, b->type, &groups, &payloads);) {
-        const svs_field *chosen = &b->type->fields[groups.chosen];
-        payloads.type = svs__concrete(chosen->type);
-        TRY(svs__blame_case(w, &groups, chosen, svs__encode_batch(e, &payloads)));
+    case_groups *groups = &level->groups;
+    TRY(svs__gather_cases(w, b, groups));
+    svs__write_column(e->writer, groups->cases, b->count);
+    while (svs__next_case(b, b->type, groups, payloads)) {
+        const svs_field *chosen = &b->type->fields[groups->chosen];
+        payloads->type = svs__concrete(chosen->type);
+        TRY(svs__blame_case(w, groups, chosen, svs__encode_batch(e, payloads)));
     }
     return SVS_OK;
 }
 
 // ---- Sequences ----------------------------------------------------------------------------------
 
-static svs_status encode_each_index(chunk_encoder *e, spans *s, size_t count) {
+static svs_status encode_each_index(chunk_encoder *e, walk_level *level, size_t count) {
+    batch *elements = &level->part;
+    spans *s = &level->spans;
     const bool named = s->parents->type->kind != SVS_OPTIONAL;
     for (size_t i = 0; i < count; i++) {
-        batch elements;
-        TRY(svs__nth_elements(&e->walker, s, i, &elements));
-        const svs_status status = svs__encode_batch(e, &elements);
+        TRY(svs__nth_elements(&e->walker, s, i, elements));
+        const svs_status status = svs__encode_batch(e, elements);
         if (status != SVS_OK) return named ? svs__in_element(status, i, e->walker.error) : status;
     }
     return SVS_OK;
 }
 
-static svs_status encode_elements(chunk_encoder *e, spans *s) {
+static svs_status encode_elements(chunk_encoder *e, walk_level *level) {
+    batch *elements = &level->part;
+    spans *s = &level->spans;
     TRY(svs__start_elements(&e->walker, s, false));
-    for (batch elements; svs__next_elements(s, &elements);) {
-        TRY(svs__blame_parent(&e->walker, s, svs__encode_batch(e, &elements)));
+    while (svs__next_elements(s, elements)) {
+        TRY(svs__blame_parent(&e->walker, s, svs__encode_batch(e, elements)));
     }
     return SVS_OK;
 }
@@ -138,63 +142,73 @@ static int64_t choose_form(const chunk_encoder *e, const spans *s) {
     return count >= shortest && e->streams_left ? FORM_STREAM : count;
 }
 
-static svs_status encode_one_by_one(chunk_encoder *e, spans *s) {
+static svs_status encode_one_by_one(chunk_encoder *e, walk_level *level) {
+    spans *s = &level->spans;
     const unsigned counted = s->parents->type->kind != SVS_OPTIONAL;
     e->one_by_one_left -= counted;
     e->one_by_one_depth += counted;
-    const svs_status status = encode_each_index(e, s, s->counts[0]);
+    const svs_status status = encode_each_index(e, level, s->counts[0]);
     e->one_by_one_depth -= counted;
     return status;
 }
 
-static svs_status encode_spans(chunk_encoder *e, spans *s) {
+[[gnu::noinline]] static svs_status encode_as_stream(chunk_encoder *e, const spans *s) {
+    const sequence rows = svs__span_sequence(s, 0);
+    write_signed(e, FORM_STREAM);
+    return svs__encode_stream(e, rows.container, &rows, s->parents->path);
+}
+
+[[gnu::noinline]] static svs_status check_each_map(chunk_encoder *e, const spans *s) {
+    for (size_t i = 0; i < s->parents->count; i++) {
+        const sequence map = svs__span_sequence(s, i);
+        TRY(svs__blame(&e->walker, i, svs__check_saved_keys(e, &map)));
+    }
+    return SVS_OK;
+}
+
+static svs_status encode_spans(chunk_encoder *e, walk_level *level) {
+    spans *s = &level->spans;
     batch_walker *w = &e->walker;
     const batch *b = s->parents;
     const int64_t form = b->in_spine && !svs__is_unrolled(b->type) ? choose_form(e, s) : 0;
-    if (form == FORM_STREAM) {
-        const sequence rows = svs__span_sequence(s, 0);
-        write_signed(e, form);
-        return svs__encode_stream(e, rows.container, &rows, b->path);
-    }
+    if (form == FORM_STREAM) return encode_as_stream(e, s);
     TRY(svs__charge_elements(w->budget, s->total, svs__element_cost(b->type), w->error));
-    for (size_t i = 0; b->type->kind == SVS_MAP && i < b->count; i++) {
-        const sequence map = svs__span_sequence(s, i);
-        TRY(svs__blame(w, i, svs__check_saved_keys(e, &map)));
-    }
-    if (svs__is_unrolled(b->type)) return encode_each_index(e, s, b->type->limit);
+    if (b->type->kind == SVS_MAP) TRY(check_each_map(e, s));
+    if (svs__is_unrolled(b->type)) return encode_each_index(e, level, b->type->limit);
     if (b->in_spine) {
         write_signed(e, form);
     } else if (b->type->kind != SVS_ARRAY) {
         svs__write_column(e->writer, s->counts, b->count);
     }
-    return form < 0 ? encode_one_by_one(e, s) : encode_elements(e, s);
+    return form < 0 ? encode_one_by_one(e, level) : encode_elements(e, level);
 }
 
 /// What encode_sequences does, more quickly, for vectors and the like.
-static svs_status encode_short_arrays(chunk_encoder *e, const batch *b) {
+static svs_status encode_short_arrays(chunk_encoder *e, const batch *b, walk_level *level) {
+    batch *part = &level->part;
     batch_walker *w = &e->walker;
     TRY(svs__charge_elements(w->budget, b->count * b->type->limit, 0, w->error));
     for (size_t i = 0; i < b->type->limit; i++) {
-        const batch part = svs__array_part(b, i);
-        const svs_status status = svs__encode_batch(e, &part);
+        svs__array_part(b, i, part);
+        const svs_status status = svs__encode_batch(e, part);
         if (status != SVS_OK) return svs__in_element(status, i, w->error);
     }
     return SVS_OK;
 }
 
-static svs_status encode_sequences(chunk_encoder *e, const batch *b) {
+static svs_status encode_sequences(chunk_encoder *e, const batch *b, walk_level *level) {
     if (svs__is_unrolled(b->type) && b->type->layout == SVS_INLINE)
-        return encode_short_arrays(e, b);
+        return encode_short_arrays(e, b, level);
     batch_walker *w = &e->walker;
-    spans s;
-    svs_status status = svs__read_spans(w, b, &s);
-    const bool nests = s.total > 0 && b->type->kind != SVS_ARRAY;
+    spans *s = &level->spans;
+    svs_status status = svs__read_spans(w, b, s);
+    const bool nests = s->total > 0 && b->type->kind != SVS_ARRAY;
     if (status == SVS_OK && nests) status = svs__enter(w->budget, w->error);
     if (status == SVS_OK) {
-        status = encode_spans(e, &s);
+        status = encode_spans(e, level);
         if (nests) svs__leave(w->budget);
     }
-    svs__end_reading_spans(&s);
+    svs__end_reading_spans(s);
     return status;
 }
 
@@ -202,13 +216,11 @@ svs_status svs__encode_batch(chunk_encoder *e, const batch *b) {
     batch_walker *w = &e->walker;
     const svs_kind kind = b->type->kind;
     if (svs__is_scalar(kind) || svs__has_members(kind)) return encode_numbers(e, b);
-    TRY(svs__descend(w));
-    const scratch_mark mark = w->scratch;
+    walk_level *level;
+    TRY(svs__descend(w, &level));
     const svs_status status = svs__is_text(kind)   ? encode_texts(e, b)
-                              : kind == SVS_STRUCT ? encode_struct(e, b)
-                              : kind == SVS_UNION  ? encode_unions(e, b)
-                                                   : encode_sequences(e, b);
-    w->scratch = mark;
-    w->frames_left++;
-    return status;
+                              : kind == SVS_STRUCT ? encode_struct(e, b, level)
+                              : kind == SVS_UNION  ? encode_unions(e, b, level)
+                                                   : encode_sequences(e, b, level);
+    return svs__ascend(w, level, status);
 }

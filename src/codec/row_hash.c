@@ -42,8 +42,8 @@ HOT_LOOP void hash_words(batch b, size_t first, size_t end, size_t size, size_t 
 }
 
 /// Hashes `size` bytes at `offset` in each value.
-static void hash_run(batch_walker *w, const batch *b, size_t offset, size_t size,
-                     uint64_t *hashes) {
+[[gnu::noinline]] static void hash_run(batch_walker *w, const batch *b, size_t offset, size_t size,
+                                       uint64_t *hashes) {
     const size_t end = offset + size;
     if (size) svs__fetch_ahead(w, 2);
     if (size > LONGEST_INLINE_RUN) {
@@ -89,7 +89,9 @@ static bool hashes_as_bytes(const svs_type *type) {
 
 static svs_status hash_batch(batch_walker *w, const batch *b, uint64_t *hashes);
 
-static svs_status hash_struct(batch_walker *w, const batch *b, uint64_t *hashes) {
+static svs_status hash_struct(batch_walker *w, const batch *b, uint64_t *hashes,
+                              walk_level *level) {
+    batch *part = &level->part;
     size_t run_start = 0;
     size_t run_end = 0;
     for (size_t i = 0; i < b->type->field_count; i++) {
@@ -103,9 +105,8 @@ static svs_status hash_struct(batch_walker *w, const batch *b, uint64_t *hashes)
             run_end += field->type->size;
             continue;
         }
-        batch part;
-        TRY(svs__field_batch(w, b, field, i, &part));
-        TRY(svs__in_field(hash_batch(w, &part, hashes), field->name, w->error));
+        TRY(svs__field_batch(w, b, field, i, part));
+        TRY(svs__in_field(hash_batch(w, part, hashes), field->name, w->error));
     }
     hash_run(w, b, run_start, run_end - run_start, hashes);
     return SVS_OK;
@@ -130,7 +131,8 @@ static bool hash_short_texts(batch b, size_t room, uint64_t *restrict hashes) {
     return ended;
 }
 
-static svs_status hash_texts(batch_walker *w, const batch *b, uint64_t *restrict hashes) {
+[[gnu::noinline]] static svs_status hash_texts(batch_walker *w, const batch *b,
+                                               uint64_t *restrict hashes) {
     svs__fetch_ahead(w, 4);
     const size_t room = svs__short_text_room(b->type);
     if (room && hash_short_texts(*b, room, hashes)) return SVS_OK;
@@ -143,19 +145,21 @@ static svs_status hash_texts(batch_walker *w, const batch *b, uint64_t *restrict
     return SVS_OK;
 }
 
-static svs_status hash_unions(batch_walker *w, const batch *b, uint64_t *hashes) {
-    case_groups groups;
-    TRY(svs__gather_cases(w, b, &groups));
+static svs_status hash_unions(batch_walker *w, const batch *b, uint64_t *hashes,
+                              walk_level *level) {
+    batch *payloads = &level->part;
+    case_groups *groups = &level->groups;
+    TRY(svs__gather_cases(w, b, groups));
     uint64_t *inner = svs__scratch(w, b->count * sizeof *inner);
     if (!inner) return svs__no_memory(w->error);
     const uint64_t salt = salt_for(0);
-    for (size_t i = 0; i < b->count; i++) hashes[i] = absorb(hashes[i], groups.cases[i], 0, salt);
-    for (batch payloads; svs__next_case(b, b->type, &groups, &payloads);) {
-        const svs_field *chosen = &b->type->fields[groups.chosen];
-        payloads.type = svs__concrete(chosen->type);
-        for (size_t i = 0; i < payloads.count; i++) inner[i] = hashes[groups.members[i]];
-        TRY(svs__blame_case(w, &groups, chosen, hash_batch(w, &payloads, inner)));
-        for (size_t i = 0; i < payloads.count; i++) hashes[groups.members[i]] = inner[i];
+    for (size_t i = 0; i < b->count; i++) hashes[i] = absorb(hashes[i], groups->cases[i], 0, salt);
+    while (svs__next_case(b, b->type, groups, payloads)) {
+        const svs_field *chosen = &b->type->fields[groups->chosen];
+        payloads->type = svs__concrete(chosen->type);
+        for (size_t i = 0; i < payloads->count; i++) inner[i] = hashes[groups->members[i]];
+        TRY(svs__blame_case(w, groups, chosen, hash_batch(w, payloads, inner)));
+        for (size_t i = 0; i < payloads->count; i++) hashes[groups->members[i]] = inner[i];
     }
     return SVS_OK;
 }
@@ -175,7 +179,8 @@ static size_t small_record_size(const svs_type *type) {
 }
 
 /// What sum_hashes does, in one pass, for the items of inventories and the like.
-HOT_LOOP void sum_small_records(batch b, size_t size, uint64_t *restrict sums) {
+HOT_LOOP void sum_small_records(const batch *records, size_t size, uint64_t *restrict sums) {
+    const batch b = *records;
     const uint64_t salt = salt_for(size);
     uint64_t sum = sums[0];
 #pragma GCC unroll 4
@@ -185,7 +190,7 @@ HOT_LOOP void sum_small_records(batch b, size_t size, uint64_t *restrict sums) {
             absorb(seed_for(b.rows[i]), svs__load64(from), svs__load64(from + size - 8), salt);
     }
 }
-DISPATCHED(sum_small_records, (batch b, size_t size, uint64_t *sums), (b, size, sums))
+DISPATCHED(sum_small_records, (const batch *b, size_t size, uint64_t *sums), (b, size, sums))
 
 /// Carries the running sum in `sums[0]` through the elements, and notes it after each.
 static svs_status sum_hashes(batch_walker *w, const batch *b, uint64_t *restrict sums) {
@@ -193,7 +198,7 @@ static svs_status sum_hashes(batch_walker *w, const batch *b, uint64_t *restrict
     const size_t small = b->at ? small_record_size(b->type) : 0;
     if (small) {
         svs__fetch_ahead(w, 2);
-        sum_small_records_fastest(*b, small, sums);
+        sum_small_records_fastest(b, small, sums);
         return SVS_OK;
     }
     for (size_t i = 0; i < count; i++)
@@ -208,7 +213,9 @@ static svs_status sum_hashes(batch_walker *w, const batch *b, uint64_t *restrict
 /// A sequence's hash is the sum of its elements', each seeded with its index. Running sums give
 /// that without a loop for each parent, whose unpredictable length would cost more than the
 /// hashing.
-static svs_status hash_elements(batch_walker *w, spans *s, uint64_t *restrict hashes) {
+static svs_status hash_elements(batch_walker *w, walk_level *level, uint64_t *restrict hashes) {
+    batch *elements = &level->part;
+    spans *s = &level->spans;
     const size_t parents = s->parents->count;
     const size_t room = (size_t)(s->total < BLOCK_ROWS ? s->total : BLOCK_ROWS) + 1;
     uint64_t *restrict sums = svs__scratch(w, room * sizeof *sums);
@@ -219,9 +226,9 @@ static svs_status hash_elements(batch_walker *w, spans *s, uint64_t *restrict ha
     uint64_t sum_before = sums[0] = 0;
     uint64_t end = 0;
     for (size_t parent = 0; parent < parents;) {
-        batch elements = {};
-        if (svs__next_elements(s, &elements)) {
-            TRY(svs__blame_parent(w, s, sum_hashes(w, &elements, sums)));
+        elements->count = 0;
+        if (svs__next_elements(s, elements)) {
+            TRY(svs__blame_parent(w, s, sum_hashes(w, elements, sums)));
         }
         for (const uint64_t done = s->done, next = s->next;
              parent < parents && end + counts[parent] <= next; parent++) {
@@ -229,28 +236,29 @@ static svs_status hash_elements(batch_walker *w, spans *s, uint64_t *restrict ha
             hashes[parent] = absorb(hashes[parent], sums[end - done] - sum_before, 0, salt);
             sum_before = sums[end - done];
         }
-        sums[0] = sums[elements.count];
+        sums[0] = sums[elements->count];
     }
     return SVS_OK;
 }
 
-static svs_status hash_sequences(batch_walker *w, const batch *b, uint64_t *hashes) {
-    spans s;
-    svs_status status = svs__read_spans(w, b, &s);
+static svs_status hash_sequences(batch_walker *w, const batch *b, uint64_t *hashes,
+                                 walk_level *level) {
+    spans *s = &level->spans;
+    svs_status status = svs__read_spans(w, b, s);
     const svs_layout layout = b->type->layout;
     const bool contiguous =
         b->type->kind != SVS_OPTIONAL &&
         (layout <= SVS_POINTER || (layout == SVS_FOREIGN && !b->type->hooks->end_read));
-    if (status == SVS_OK && contiguous && hashes_as_bytes(s.element)) {
+    if (status == SVS_OK && contiguous && hashes_as_bytes(s->element)) {
         const uint64_t salt = salt_for(2);
         for (size_t i = 0; i < b->count; i++) {
-            const uint64_t hash = svs__hash(s.firsts[i], s.counts[i] * s.element->size, 0);
+            const uint64_t hash = svs__hash(s->firsts[i], s->counts[i] * s->element->size, 0);
             hashes[i] = absorb(hashes[i], hash, 0, salt);
         }
     } else if (status == SVS_OK) {
-        status = hash_elements(w, &s, hashes);
+        status = hash_elements(w, level, hashes);
     }
-    svs__end_reading_spans(&s);
+    svs__end_reading_spans(s);
     return status;
 }
 
@@ -260,15 +268,13 @@ static svs_status hash_batch(batch_walker *w, const batch *b, uint64_t *hashes) 
         hash_run(w, b, 0, b->type->size, hashes);
         return SVS_OK;
     }
-    TRY(svs__descend(w));
-    const scratch_mark mark = w->scratch;
+    walk_level *level;
+    TRY(svs__descend(w, &level));
     const svs_status status = svs__is_text(kind)   ? hash_texts(w, b, hashes)
-                              : kind == SVS_STRUCT ? hash_struct(w, b, hashes)
-                              : kind == SVS_UNION  ? hash_unions(w, b, hashes)
-                                                   : hash_sequences(w, b, hashes);
-    w->scratch = mark;
-    w->frames_left++;
-    return status;
+                              : kind == SVS_STRUCT ? hash_struct(w, b, hashes, level)
+                              : kind == SVS_UNION  ? hash_unions(w, b, hashes, level)
+                                                   : hash_sequences(w, b, hashes, level);
+    return svs__ascend(w, level, status);
 }
 
 static svs_status hash_rows(batch_walker *w, const batch *rows, uint64_t *hashes) {

@@ -2,6 +2,16 @@
 
 #include "codec/dispatch.h"
 
+svs_status svs__descend(batch_walker *w, walk_level **level) {
+    if (w->frames_left == 0) return svs__too_deep(w->budget, w->error);
+    const scratch_mark outside = w->scratch;
+    *level = svs__scratch(w, sizeof **level);
+    if (!*level) return svs__no_memory(w->error);
+    (*level)->outside = outside;
+    w->frames_left--;
+    return SVS_OK;
+}
+
 svs_status svs__start_spans(batch_walker *w, const batch *parents, spans *s) {
     *s = (spans){.parents = parents, .element = svs__concrete(parents->type->element)};
     s->counts = svs__scratch(w, (parents->count + BLOCK_SLACK) * sizeof *s->counts);
@@ -163,20 +173,22 @@ static void store_counts(const spans *s) {
 static void carve_lists(spans *s, char *block) {
     const batch b = *s->parents;
     const size_t size = s->element->size;
-    const size_t offset = b.type->data_offset;
+    const size_t offset = b.type->data_offset + (b.at ? b.offset : 0);
     const uint32_t *restrict counts = s->counts;
     char **restrict firsts = s->firsts;
+    const bool all = s->joined != nullptr;
     for (size_t i = 0; i < b.count; i++) {
-        char *parent = svs__address(&b, i);
-        if (!parent) {
-            firsts[i] = nullptr;
-            continue;
-        }
-        // No branch, since which lists are empty cannot be predicted.
-        const uintptr_t first = (uintptr_t)block & (0 - (uintptr_t)(counts[i] != 0));
+        // No branches, since which lists are empty or not wanted cannot be predicted.
+        const uintptr_t wanted = 0 - (uintptr_t)(!b.at || b.at[i]);
+        const uintptr_t first = (uintptr_t)block & (0 - (uintptr_t)(counts[i] != 0)) & wanted;
         memcpy((void *)&firsts[i], &first, sizeof first);
-        memcpy(parent + offset, &first, sizeof first);
-        block += counts[i] * size;
+        block += (counts[i] * size) & (all ? UINTPTR_MAX : wanted);
+    }
+    for (size_t i = 0; i < b.count; i++) {
+        char *unwanted;
+        char *parent = b.at ? b.at[i] : b.base + (i * b.stride);
+        memcpy(parent ? parent + offset : (char *)&unwanted, (const void *)&firsts[i],
+               sizeof unwanted);
     }
 }
 
@@ -200,16 +212,40 @@ static svs_status allocate_lists(batch_walker *w, const svs_allocator *allocator
     return SVS_OK;
 }
 
+/// Whether decoding replaces all of a value, which until then can be destroyed, whatever its
+/// constructor left in it. Such a value need not be made blank first.
+static bool needs_no_blanking(const svs_type *type, unsigned levels) {
+    if (svs__is_scalar(type->kind) || svs__has_members(type->kind)) return true;
+    if (levels == 0) return false;
+    if (type->kind == SVS_STRUCT) {
+        for (size_t i = 0; i < type->field_count; i++) {
+            if (!needs_no_blanking(type->fields[i].type, levels - 1)) return false;
+        }
+        return true;
+    }
+    if (type->layout != SVS_FOREIGN && type->kind != SVS_ARRAY) return false;
+    return svs__is_text(type->kind) ||
+           (svs__is_sequence(type->kind) && needs_no_blanking(type->element, levels - 1));
+}
+
 static uint64_t wanted_elements(const spans *s) {
     const batch *b = s->parents;
     uint64_t wanted = s->total;
-    for (size_t i = 0; i < (b->at ? b->count : 0); i++) wanted -= b->at[i] ? 0 : s->counts[i];
+    for (size_t i = 0; i < (b->at ? b->count : 0); i++)
+        wanted -= s->counts[i] * (uint64_t)!b->at[i];
     return wanted;
 }
 
 static svs_status write_plain_spans(batch_walker *w, const svs_allocator *allocator, spans *s) {
     const batch *b = s->parents;
-    const uint64_t wanted = wanted_elements(s);
+    uint64_t wanted = wanted_elements(s);
+    // Plain numbers that a patch replaced are quicker to decode into spare room than to step
+    // around. The writer was charged for them too.
+    if (wanted > s->total / 2 && s->as_stored && svs__frees_in_bulk(allocator) &&
+        b->type->layout == SVS_POINTER && !(svs__traits(s->element) & TYPE_OWNS_MEMORY) &&
+        needs_no_blanking(s->element, 8)) {
+        wanted = s->total;
+    }
     TRY(svs__charge_elements(w->budget, wanted, svs__element_cost(b->type), w->error));
     svs_status status = SVS_OK;
     if (b->type->layout == SVS_INLINE) {
@@ -224,8 +260,8 @@ static svs_status write_plain_spans(batch_walker *w, const svs_allocator *alloca
             w->elements_ahead =
                 (expected_memory){(uintptr_t)block + size, (uintptr_t)block + (2 * size)};
         }
-        carve_lists(s, block);
         if (wanted == s->total) s->joined = block;
+        carve_lists(s, block);
     } else {
         status = allocate_lists(w, allocator, s);
     }
@@ -241,22 +277,6 @@ static bool writes_plainly(const spans *s) {
         return type->layout == SVS_INLINE && s->total == (uint64_t)type->limit * s->parents->count;
     }
     return !(svs__traits(s->element) & TYPE_HAS_FOREIGN);
-}
-
-/// Whether decoding replaces all of a value, which until then can be destroyed, whatever its
-/// constructor left in it. Such a value need not be made blank first.
-static bool needs_no_blanking(const svs_type *type, unsigned levels) {
-    if (svs__is_scalar(type->kind) || svs__has_members(type->kind)) return true;
-    if (levels == 0) return false;
-    if (type->kind == SVS_STRUCT) {
-        for (size_t i = 0; i < type->field_count; i++) {
-            if (!needs_no_blanking(type->fields[i].type, levels - 1)) return false;
-        }
-        return true;
-    }
-    if (type->layout != SVS_FOREIGN && type->kind != SVS_ARRAY) return false;
-    return svs__is_text(type->kind) ||
-           (svs__is_sequence(type->kind) && needs_no_blanking(type->element, levels - 1));
 }
 
 static bool writes_in_one_call(const spans *s) {
@@ -444,6 +464,11 @@ svs_status svs__blame_parent(batch_walker *w, const spans *s, svs_status status)
     w->culprit = parent;
     if (s->parents->type->kind == SVS_OPTIONAL) return status;
     return svs__in_element(status, (size_t)index, w->error);
+}
+
+void svs__array_part(const batch *b, size_t index, batch *part) {
+    const svs_type *element = b->type->element;
+    *part = svs__part_batch(b, element, b->type->data_offset + (index * element->size), index);
 }
 
 svs_status svs__nth_elements(batch_walker *w, spans *s, size_t index, batch *elements) {

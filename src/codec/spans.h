@@ -27,15 +27,32 @@ typedef struct spans {
     uint32_t *rows; ///< If set, each element's index in its parent.
 } spans;
 
+/// What one level of a walk keeps while it is inside the next. It is in scratch memory rather than
+/// on the call stack, which a deeply nested value could otherwise exhaust.
+typedef struct walk_level {
+    scratch_mark outside;
+    batch part;
+    union {
+        spans spans;
+        case_groups groups;
+    };
+} walk_level;
+
+/// Goes one level down. limits.depth counts only sequences; this also bounds what lies between.
+[[nodiscard]] svs_status svs__descend(batch_walker *w, walk_level **level);
+
+static inline svs_status svs__ascend(batch_walker *w, const walk_level *level, svs_status status) {
+    w->scratch = level->outside;
+    w->frames_left++;
+    return status;
+}
+
 static inline bool svs__is_unrolled(const svs_type *type) {
     return type->kind == SVS_ARRAY && type->limit <= LONGEST_UNROLLED;
 }
 
 /// Element `index` of each array of a batch, if they are in place.
-static inline batch svs__array_part(const batch *b, size_t index) {
-    const svs_type *element = b->type->element;
-    return svs__part_batch(b, element, b->type->data_offset + (index * element->size), index);
-}
+void svs__array_part(const batch *b, size_t index, batch *part);
 
 /// Takes `counts` and `firsts` from the walker's scratch memory.
 [[nodiscard]] svs_status svs__start_spans(batch_walker *w, const batch *parents, spans *s);

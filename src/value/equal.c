@@ -2,33 +2,35 @@
 #include "value/lifetime.h"
 
 // The two types have one fingerprint, so fields and cases pair up by index; layouts may differ.
-static bool equal_values(svs_value a, svs_value b, uint32_t depth);
+// Values go by address, which keeps the frames of deep ones small.
+static bool equal_values(const svs_value *a, const svs_value *b, uint32_t depth);
 
-static bool equal_texts(svs_value a, svs_value b) {
+[[gnu::noinline]] static bool equal_texts(const svs_value *a, const svs_value *b) {
     svs_span x;
     svs_span y;
-    if (svs__read_text(a, &x, nullptr) != SVS_OK || svs__read_text(b, &y, nullptr) != SVS_OK) {
+    if (svs__read_text(*a, &x, nullptr) != SVS_OK || svs__read_text(*b, &y, nullptr) != SVS_OK) {
         return false;
     }
     if (!x.data || !y.data) return x.data == y.data;
     return x.size == y.size && memcmp(x.data, y.data, x.size) == 0;
 }
 
-static bool equal_fields(svs_value a, svs_value b, uint32_t depth) {
-    for (size_t i = 0; i < a.type->field_count; i++) {
-        const svs_value x = svs__field(a, &a.type->fields[i]);
-        if (!equal_values(x, svs__field(b, &b.type->fields[i]), depth)) return false;
+[[gnu::noinline]] static bool equal_fields(const svs_value *a, const svs_value *b, uint32_t depth) {
+    for (size_t i = 0; i < a->type->field_count; i++) {
+        const svs_value x = svs__field(*a, &a->type->fields[i]);
+        const svs_value y = svs__field(*b, &b->type->fields[i]);
+        if (!equal_values(&x, &y, depth)) return false;
     }
     return true;
 }
 
-static bool equal_cases(svs_value a, svs_value b, uint32_t depth) {
+[[gnu::noinline]] static bool equal_cases(const svs_value *a, const svs_value *b, uint32_t depth) {
     const svs_field *cases[2];
     svs_value held[2];
-    return svs__read_case(a, &cases[0], &held[0], nullptr) == SVS_OK &&
-           svs__read_case(b, &cases[1], &held[1], nullptr) == SVS_OK &&
-           cases[0] - svs__concrete(a.type)->fields == cases[1] - svs__concrete(b.type)->fields &&
-           (!held[0].type || equal_values(held[0], held[1], depth));
+    return svs__read_case(*a, &cases[0], &held[0], nullptr) == SVS_OK &&
+           svs__read_case(*b, &cases[1], &held[1], nullptr) == SVS_OK &&
+           cases[0] - svs__concrete(a->type)->fields == cases[1] - svs__concrete(b->type)->fields &&
+           (!held[0].type || equal_values(&held[0], &held[1], depth));
 }
 
 static bool equal_elements(const sequence *a, const sequence *b, uint32_t depth) {
@@ -38,26 +40,29 @@ static bool equal_elements(const sequence *a, const sequence *b, uint32_t depth)
         return memcmp(a->first, b->first, a->count * element->size) == 0;
     }
     for (size_t i = 0; i < a->count; i++) {
-        if (!equal_values(svs__element(a, i), svs__element(b, i), depth)) return false;
+        const svs_value x = svs__element(a, i);
+        const svs_value y = svs__element(b, i);
+        if (!equal_values(&x, &y, depth)) return false;
     }
     return true;
 }
 
-static bool equal_sequences(svs_value a, svs_value b, uint32_t depth) {
+[[gnu::noinline]] static bool equal_sequences(const svs_value *a, const svs_value *b,
+                                              uint32_t depth) {
     sequence x = {};
     sequence y = {};
-    const bool equal = svs__read_sequence(a, &x, nullptr) == SVS_OK &&
-                       svs__read_sequence(b, &y, nullptr) == SVS_OK &&
+    const bool equal = svs__read_sequence(*a, &x, nullptr) == SVS_OK &&
+                       svs__read_sequence(*b, &y, nullptr) == SVS_OK &&
                        equal_elements(&x, &y, depth);
     svs__end_reading(&x);
     svs__end_reading(&y);
     return equal;
 }
 
-static bool equal_values(svs_value a, svs_value b, uint32_t depth) {
-    const svs_kind kind = a.type->kind;
+static bool equal_values(const svs_value *a, const svs_value *b, uint32_t depth) {
+    const svs_kind kind = a->type->kind;
     if (svs__is_scalar(kind) || svs__has_members(kind)) {
-        return svs__load_integer(a.type, a.data) == svs__load_integer(b.type, b.data);
+        return svs__load_integer(a->type, a->data) == svs__load_integer(b->type, b->data);
     }
     if (svs__is_text(kind)) return equal_texts(a, b);
     // An `any` costs nothing itself, as its list or object is counted next.
@@ -80,5 +85,5 @@ bool svs_equal(svs_value a, svs_value b) {
         return false;
     }
     // Twice the limit, since each level of an object is a list and a member here.
-    return equal_values(a, b, 2 * svs__budget(nullptr).depth);
+    return equal_values(&a, &b, 2 * svs__budget(nullptr).depth);
 }

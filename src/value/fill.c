@@ -123,7 +123,8 @@ static svs_status fill_and_move(filling *f, svs_value out, bool replace, fill_fu
         svs__move(blank, out);
     }
     // A move leaves nothing behind but empty foreign containers.
-    if (status != SVS_OK || (svs__traits(out.type) & TYPE_HAS_FOREIGN)) svs__destroy(blank, f->allocator);
+    if (status != SVS_OK || (svs__traits(out.type) & TYPE_HAS_FOREIGN))
+        svs__destroy(blank, f->allocator);
     if (memory != small) svs__release(f->scratch, memory);
     return status;
 }

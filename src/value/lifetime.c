@@ -135,11 +135,21 @@ typedef struct freeing {
     bool shallow;          ///< What lies behind a pointer needs no visit.
 } freeing;
 
-static void free_value(freeing how, svs_value value);
+// It takes the value apart, so that its arguments stay in registers and deep values need little
+// stack.
+static void free_at(freeing how, const svs_type *type, char *data, size_t row);
+
+[[gnu::always_inline]] static inline void free_value(freeing how, svs_value value) {
+    free_at(how, value.type, value.data, value.row);
+}
 
 static void free_cells(freeing how, const svs_type *type, char *first, size_t count) {
     if (!has_trait(type, TYPE_OWNS_MEMORY)) return;
     for (size_t i = 0; i < count; i++) free_value(how, cell_at(type, first, i));
+}
+
+[[gnu::noinline]] static void destroy_cell(const svs_type *type, char *first, size_t index) {
+    destroy_containers(cell_at(type, first, index));
 }
 
 // The pointer is cleared before its elements are visited, so a cycle ends.
@@ -151,14 +161,14 @@ static void free_block(freeing how, const svs_type *element, char *pointer, size
         const bool has_foreign = has_trait(element, TYPE_HAS_FOREIGN);
         for (size_t i = 0; i < count; i++) {
             free_value((freeing){.allocator = how.allocator}, cell_at(element, first, i));
-            if (has_foreign) destroy_containers(cell_at(element, first, i));
+            if (has_foreign) destroy_cell(element, first, i);
         }
     }
     svs__release(how.allocator, first);
 }
 
-static void free_foreign(freeing how, svs_value value) {
-    const svs_type *type = value.type;
+[[gnu::noinline]] static void free_foreign(freeing how, const svs_type *type, char *data) {
+    const svs_value value = {.type = type, .data = data};
     const freeing inside = {.allocator = how.allocator};
     sequence s;
     if (type->kind == SVS_UNION) {
@@ -174,9 +184,8 @@ static void free_foreign(freeing how, svs_value value) {
     if (how.empty_containers) renew_container(value);
 }
 
-static void free_parallel(freeing how, svs_value value) {
-    const svs_type *type = value.type;
-    char *data = value.data;
+[[gnu::noinline]] static void free_parallel(freeing how, const svs_type *type, char *data) {
+    const svs_value value = {.type = type, .data = data};
     size_t count = (size_t)svs__load_bits(data + type->count_offset, type->count_size);
     if (type->limit) count = svs__min(count, type->limit);
     for (size_t i = 0; i < type->element->field_count; i++) {
@@ -190,38 +199,42 @@ static void free_parallel(freeing how, svs_value value) {
     zero_counts(value);
 }
 
-static void free_sequence(freeing how, svs_value value) {
-    const svs_type *type = value.type;
-    char *place = (char *)value.data + type->data_offset;
+// Gives 0 for a count that cannot be right. That of a block is cleared, as the block is about to
+// go.
+[[gnu::noinline]] static size_t count_to_free(const svs_type *type, char *data) {
+    const svs_value value = {.type = type, .data = data};
     sequence s;
-    if (svs__read_sequence(value, &s, nullptr) != SVS_OK) s.count = 0;
-    if (type->layout == SVS_INLINE) {
-        free_cells(how, type->element, place, s.count);
-        return;
-    }
-    zero_counts(value);
-    free_block(how, type->element, place, s.count);
+    if (svs__is_text(type->kind) || svs__read_sequence(value, &s, nullptr) != SVS_OK) s.count = 0;
+    if (type->layout == SVS_POINTER) zero_counts(value);
+    return s.count;
 }
 
-static void free_value(freeing how, svs_value value) {
-    const svs_type *type = value.type;
+[[gnu::noinline]] static const svs_field *case_held(const svs_type *type, char *data) {
+    const svs_field *chosen;
+    svs_value payload;
+    const svs_value value = {.type = type, .data = data};
+    return svs__read_case(value, &chosen, &payload, nullptr) == SVS_OK ? chosen : nullptr;
+}
+
+static void free_at(freeing how, const svs_type *type, char *data, size_t row) {
     if (type->layout == SVS_FOREIGN) {
-        free_foreign(how, value);
+        free_foreign(how, type, data);
     } else if (type->kind == SVS_STRUCT) {
         for (size_t i = 0; i < type->field_count; i++) {
             const svs_field *field = &type->fields[i];
-            if (!is_number(field->type)) free_value(how, svs__field(value, field));
+            if (is_number(field->type)) continue;
+            free_value(how, svs__field((svs_value){type, data, row}, field));
         }
     } else if (type->kind == SVS_UNION || type->kind == SVS_ANY) {
-        const svs_value payload = held_by(value);
-        if (payload.type) free_value(how, payload);
+        const svs_field *chosen = case_held(type, data);
+        if (chosen && chosen->type) free_at(how, chosen->type, data + chosen->offset, 0);
     } else if (type->layout == SVS_PARALLEL) {
-        free_parallel(how, value);
-    } else if (svs__is_sequence(type->kind)) {
-        free_sequence(how, value);
+        free_parallel(how, type, data);
     } else if (type->layout == SVS_POINTER) {
-        zero_counts(value);
-        free_block(how, nullptr, (char *)value.data + type->data_offset, 0);
+        const svs_type *element = svs__is_text(type->kind) ? nullptr : type->element;
+        free_block(how, element, data + type->data_offset, count_to_free(type, data));
+    } else if (svs__is_sequence(type->kind) && has_trait(type->element, TYPE_OWNS_MEMORY)) {
+        free_cells(how, type->element, data + type->data_offset, count_to_free(type, data));
     }
 }
 

@@ -244,6 +244,22 @@ TEST(compression_is_used_only_where_it_saves_room) {
     ASSERT_FAILS(save_hero(&(svs_bytes_options){.compression = -1}), SVS_MISUSE, "0 to 19");
 }
 
+TEST(a_reused_buffer_gets_the_same_bytes_as_a_new_one) {
+    ASSERT_OK(save_hero(nullptr));
+    svs_buffer reused = {};
+    for (size_t damaged = 0; damaged < 40; damaged++) {
+        if (damaged % 8 == 1) {
+            ASSERT_OK(svs_to_bytes(SVS_AS(Item, &items[0]), nullptr, &reused, &test_error));
+        } else if (damaged % 2) {
+            reused.data[damaged / 2]++;
+        }
+        ASSERT_OK(svs_to_bytes(SVS_AS(Hero, &hero), nullptr, &reused, &test_error));
+        assert_int_equal(reused.size, bytes.size);
+        assert_memory_equal(reused.data, bytes.data, bytes.size);
+    }
+    svs_buffer_free(&reused);
+}
+
 TEST(missing_arguments_are_misuse) {
     ASSERT_FAILS(svs_to_bytes((svs_value){}, nullptr, &bytes, &test_error), SVS_MISUSE, "null");
     ASSERT_FAILS(svs_to_bytes(SVS_AS(Hero, &hero), nullptr, nullptr, &test_error), SVS_MISUSE, "");
@@ -322,6 +338,7 @@ int main(void) {
         WITH_HERO(writers_and_readers_have_the_same_limits),
         WITH_HERO(nesting_stops_at_the_limit_and_so_does_a_cycle),
         WITH_HERO(compression_is_used_only_where_it_saves_room),
+        WITH_HERO(a_reused_buffer_gets_the_same_bytes_as_a_new_one),
         WITH_HERO(missing_arguments_are_misuse),
         WITH_HERO(each_failed_allocation_is_reported_and_leaks_nothing),
         WITH_HERO(repeated_strings_are_stored_once_however_many_there_are),

@@ -67,12 +67,15 @@ void assert_same_value(svs_value expected, svs_value got) {
 }
 
 void chain_check(test_chain *chain, svs_value value) {
+    svs_arena *arena = svs_arena_create(nullptr);
+    svs_read_options options = {.allocator =
+                                    chain->into_arena ? svs_arena_allocator(arena) : nullptr};
+    if (chain->options.limits) options.limits = *chain->options.limits;
     const svs_value loaded = empty_value(value.type);
-    ASSERT_OK(chain_get(chain, nullptr, loaded,
-                        &(svs_read_options){.limits = chain->options.limits ? *chain->options.limits
-                                                                            : (svs_limits){}}));
+    ASSERT_OK(chain_get(chain, nullptr, loaded, &options));
     assert_same_value(value, loaded);
-    value_destroy(loaded, nullptr);
+    value_destroy(loaded, options.allocator);
+    svs_arena_destroy(arena);
 }
 
 size_t chain_last_size(const test_chain *chain) { return chain->chunks[chain->count - 1].size; }

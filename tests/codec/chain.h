@@ -10,6 +10,7 @@ typedef struct test_chain {
     size_t count;
     chain_tracker tracker;
     encode_options options;
+    bool into_arena; ///< For chain_check.
     chunk_kind kind; ///< Of the last put.
 } test_chain;
 

@@ -57,6 +57,7 @@ static void put_patch(Fixture *f, size_t largest) {
 
 static int start(void **state) {
     Fixture *f = *state = calloc(1, sizeof *f);
+    f->chain.into_arena = true;
     f->game = (Game){.levels = &f->level, .level_count = 1};
     f->level = (Level){.units = f->units, .unit_count = UNITS, .fog = f->fog, .fog_size = FOG};
     for (size_t i = 0; i < COUNT_OF(f->units); i++) {

@@ -67,6 +67,7 @@ TEST(a_chain_of_patches_loads_as_the_last_value) {
             value = put_edited(&g, &chain, value);
             patches += chain.kind == CHUNK_PATCH;
             if (pick(&g, 3) == 0) svs__forget_chain(&chain.tracker); // As a restart does.
+            chain.into_arena = step % 2;
             chain_check(&chain, value);
             ASSERT_OK(chain_put(&chain, value));
             assert_int_equal(chain.kind, CHUNK_UNCHANGED);
