@@ -56,7 +56,7 @@ static bool extend_chain(chunk_encoder *e) {
     after->charged_bytes += before->charged_bytes;
     after->charged_elements += before->charged_elements;
     return after->length <= LONGEST_CHAIN && before->base_size >= SMALLEST_PATCHED_BASE &&
-           before->patch_cost <= before->base_size / 4 && e->reused_size > before->base_size / 2 &&
+           before->patch_cost <= before->base_size / 6 && e->reused_size > before->base_size / 2 &&
            after->charged_bytes <= e->budget.limits.bytes &&
            after->charged_elements <= e->budget.limits.elements;
 }

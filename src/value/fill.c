@@ -122,9 +122,10 @@ static svs_status fill_and_move(filling *f, svs_value out, bool replace, fill_fu
         if (replace) svs_free(out, f->allocator);
         svs__move(blank, out);
     }
-    // A move leaves nothing behind but empty foreign containers.
-    if (status != SVS_OK || (svs__traits(out.type) & TYPE_HAS_FOREIGN))
-        svs__destroy(blank, f->allocator);
+    // A move leaves nothing behind but empty foreign containers, which a row's cells may be too.
+    const bool emptied = status == SVS_OK && out.type->layout != SVS_PARALLEL &&
+                         !(svs__traits(out.type) & TYPE_HAS_FOREIGN);
+    if (!emptied) svs__destroy(blank, f->allocator);
     if (memory != small) svs__release(f->scratch, memory);
     return status;
 }
