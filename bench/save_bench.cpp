@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <format>
 #include <fstream>
+#include <malloc.h>
 #include <print>
 #include <savestone/savestone.h>
 
@@ -188,6 +189,54 @@ void compare_deltas(World &world) {
     }
 }
 
+double status_megabytes(std::string_view wanted) {
+    std::ifstream status("/proc/self/status");
+    std::string label;
+    double kibibytes = 0;
+    while (status >> label && label != wanted) {
+    }
+    status >> kibibytes;
+    return kibibytes * 1024 / 1e6;
+}
+
+/// What the new process does: the most that its resident memory grows in any of 15 full saves,
+/// which include the first and a compaction.
+int save_and_print(const std::string &folder) {
+    World world = world_create(large);
+    Ours ours(folder);
+    uint64_t seed = 5;
+    double most = 0;
+    for (int i = 0; i < 15; i++) {
+        world_play(&world, large, &seed, nullptr);
+        malloc_trim(0);
+        std::ofstream("/proc/self/clear_refs") << "5"; // Resets the peak.
+        const double before = status_megabytes("VmRSS:");
+        ours.save(world);
+        most = std::max(most, status_megabytes("VmHWM:") - before);
+    }
+    std::println("{}", most);
+    return 0;
+}
+
+double number_from_new_process(const std::string &arguments) {
+    const std::string command =
+        std::format("'{}' {}", std::filesystem::read_symlink("/proc/self/exe").string(), arguments);
+    FILE *child = popen(command.c_str(), "r"); // NOLINT(bugprone-command-processor): ourselves
+    char line[64] = "";
+    bench_require(child && fgets(line, sizeof line, child) && pclose(child) == 0,
+                  "the new process failed");
+    return std::stod(line);
+}
+
+void compare_memory() {
+    if (!bench_wanted("save.memory.200k")) return;
+    const std::string folder = empty_folder();
+    const double grown = number_from_new_process(std::format("--save '{}'", folder));
+    const double encoded = static_cast<double>(svs_entry_size(Ours(folder).slot, "world"));
+    bench_report("save.memory.200k", "MB", grown, "1.5x encoded + 16 B a row",
+                 ((1.5 * encoded) + (16 * large)) / 1e6);
+}
+
 /// The game thread's time for a background save, beside the copy that any such save needs.
 void compare_stall(const char *name, World &world, size_t changed) {
     if (!bench_wanted(name)) return;
@@ -231,16 +280,8 @@ int load_and_print(const std::string &who, const std::string &folder) {
 
 double load_ms(const std::string &who, const std::string &folder, World &world) {
     require_stored(who, folder, world);
-    const std::string command =
-        std::format("'{}' --load {} '{}'", std::filesystem::read_symlink("/proc/self/exe").string(),
-                    who, folder);
-    return median_of(9, [&] {
-        FILE *child = popen(command.c_str(), "r"); // NOLINT(bugprone-command-processor): ourselves
-        char line[64] = "";
-        bench_require(child && fgets(line, sizeof line, child) && pclose(child) == 0,
-                      "the loading process failed");
-        return std::stod(line);
-    });
+    const std::string arguments = std::format("--load {} '{}'", who, folder);
+    return median_of(9, [&] { return number_from_new_process(arguments); });
 }
 
 void compare_loads(World &world) {
@@ -320,6 +361,7 @@ void compare_tiny_entries() {
 
 int main(int argc, char **argv) {
     if (argc == 4 && std::string_view(argv[1]) == "--load") return load_and_print(argv[2], argv[3]);
+    if (argc == 3 && std::string_view(argv[1]) == "--save") return save_and_print(argv[2]);
     bench_start(argc, argv);
     if (std::ranges::none_of(std::array{"save.", "load.", "stall.", "list."}, bench_wanted))
         return 0;
@@ -328,6 +370,7 @@ int main(int argc, char **argv) {
     compare("save.full.200k", all_peers,
             [&](const char *who) { return full_save_ms(who, world, 15); });
     compare_deltas(world);
+    compare_memory();
     compare("save.small", std::array{"protobuf", "sqlite", "lmdb"},
             [&](const char *who) { return full_save_ms(who, profile, 301); });
     compare_stall("stall.200k", world, one_percent);

@@ -13,6 +13,8 @@ struct journal_chunk {
     journal_chunk *whole; ///< The chunk that `bytes` is a part of, or null.
     /// If not 0, `bytes` is a zstd frame of this many. Such a chunk has not left its journal yet.
     size_t unpacked_size;
+    _Atomic(const void *) claimant; ///< The holdings that `held` belongs to, or null.
+    struct held_chunk *held;
     bool was_packed; ///< So a tool that is not told to compress keeps a slot compressed.
 };
 

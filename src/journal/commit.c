@@ -52,16 +52,16 @@ static bool would_load(const journal *j, const file_plan *plan) {
            plan->tail.chunk_count <= j->ledger.limit / sizeof(journal_chunk);
 }
 
-static svs_status plan_whole_file(journal *j, file_plan *plan, rewrite_request request,
+static svs_status plan_whole_file(journal *j, file_plan *plan, rewrite_request *request,
                                   svs_error *error) {
-    request.packed = j->options.backend->replace;
+    request->packed = j->options.backend->replace;
     // History gives way before a save is refused for its size.
-    for (;; request.recent /= 2) {
+    for (;; request->recent /= 2) {
         svs__plan_clear(plan);
-        request.layout = ++j->layouts;
-        TRY(svs__plan_rewrite(plan, &request, error));
+        request->layout = ++j->layouts;
+        TRY(svs__plan_rewrite(plan, request, error));
         if (would_load(j, plan)) return SVS_OK;
-        if (request.recent == 1) break;
+        if (request->recent == 1) break;
     }
     return svs_fail(error, SVS_TOO_LARGE,
                     "with the generations that it must keep the file would have %" PRIu64
@@ -79,29 +79,71 @@ typedef struct write_job {
     svs_error mirror_fault;
 } write_job;
 
+// A failed rewrite may have reached the .sav all the same, and a good one may have missed the
+// mirror.
+static void settle_blobs(const file_plan *plan, bool written) {
+    for (size_t i = 0; i < plan->blobs.count; i++) {
+        blob_places *places = plan->blobs.items[i]->places;
+        places->other = written ? places->current : places->planned;
+        if (written) *places = (blob_places){.current = places->planned, .other = places->other};
+    }
+}
+
+static svs_status replace_with_plan(journal *j, write_job *job, rewrite_request *request,
+                                    svs_error *error) {
+    TRY(plan_whole_file(j, &job->plan, request, error));
+    const svs_status status =
+        svs__replace_files(j, &job->plan, false, &job->mirror_fault, job->report, error);
+    if (status != SVS_DAMAGED) settle_blobs(&job->plan, status == SVS_OK);
+    return status;
+}
+
+static svs_status rewrite(journal *j, write_job *job, svs_error *error) {
+    rewrite_request request = {.recent = job->staged && j->keep > 1 ? j->keep - 1 : j->keep,
+                               .staged = job->staged,
+                               .ancestors = job->lineage};
+    svs_error fault;
+    svs_status status = replace_with_plan(j, job, &request, &fault);
+    // History that is damaged must never stand in the way of a save.
+    for (size_t tries = j->ledger.generations.count; status == SVS_DAMAGED && tries; tries--) {
+        status = svs__locate_blobs(j, &job->plan, &fault);
+        const size_t lost = svs__drop_lost(&j->ledger);
+        if (lost) {
+            svs__report_note(
+                job->report, SVS_NOTE_WARNING, j->sides[SIDE_MAIN].name.text,
+                "%zu earlier generations are damaged in both files, and no longer kept", lost);
+        }
+        if (status == SVS_OK) status = replace_with_plan(j, job, &request, &fault);
+    }
+    // What the new files leave out could not be read back.
+    if (status == SVS_OK) svs__drop_unretained(&j->ledger, (uint32_t)request.recent);
+    if (status != SVS_OK && error) *error = fault;
+    return status;
+}
+
 static svs_status append_or_rewrite(journal *j, write_job *job, svs_error *error) {
     file_plan *plan = &job->plan;
     // Staging has counted the new chunks, so this is the size that the files will be compared to.
-    const bool is_compact = j->tail.header.length <= (2 * j->ledger.stored_size) + COMPACTION_SLACK;
+    const bool is_compact =
+        j->tail.header.length <=
+        (2 * (j->ledger.stored_size + j->ledger.chunks.stored_size)) + COMPACTION_SLACK;
     if (job->staged && is_compact && svs__open_for_append(j, job->files)) {
         TRY(svs__plan_append(plan, &j->tail, job->staged, job->merges ? job->lineage : nullptr,
                              error));
         if (would_load(j, plan)) {
-            return svs__append_files(j, job->files, plan, &job->mirror_fault, error);
+            TRY(svs__append_files(j, job->files, plan, &job->mirror_fault, error));
+            settle_blobs(plan, true);
+            return SVS_OK;
         }
     }
     svs__file_close(&job->files[SIDE_MAIN]);
     svs__file_close(&job->files[SIDE_MIRROR]);
-    const rewrite_request request = {.recent = job->staged && j->keep > 1 ? j->keep - 1 : j->keep,
-                                     .staged = job->staged,
-                                     .ancestors = job->lineage};
-    TRY(plan_whole_file(j, plan, request, error));
-    return svs__replace_files(j, plan->parts.items, plan->parts.count, false, &job->mirror_fault,
-                              job->report, error);
+    return rewrite(j, job, error);
 }
 
 static svs_status write_files(journal *j, write_job *job, svs_error *error) {
     job->plan = (file_plan){.options = &j->options, .ledger = &j->ledger, .keep = j->keep};
+    svs__check_unread(j);
     const svs_status status = append_or_rewrite(j, job, error);
     svs__file_close(&job->files[SIDE_MAIN]);
     svs__file_close(&job->files[SIDE_MIRROR]);
@@ -109,6 +151,7 @@ static svs_status write_files(journal *j, write_job *job, svs_error *error) {
     j->can_append = status == SVS_OK;
     if (status == SVS_OK) {
         j->tail = job->plan.tail;
+        j->ledger.chunks.may_evict = j->options.history_on_disk && !j->options.backend->replace;
         svs__scan_free(&j->source, &j->options.allocator);
     } else {
         start_new_run(j);
@@ -122,6 +165,14 @@ static svs_status write_files(journal *j, write_job *job, svs_error *error) {
     return status;
 }
 
+svs_status svs__rewrite_files(journal *j, svs_error *mirror_fault, svs_report *report,
+                              svs_error *error) {
+    write_job job = {.lineage = &j->lineage, .report = report};
+    const svs_status status = write_files(j, &job, error);
+    *mirror_fault = job.mirror_fault;
+    return status;
+}
+
 // ---- Commits ------------------------------------------------------------------------------------
 
 static uint32_t commit_flags(const journal *j, const journal_commit *commit) {
@@ -131,6 +182,27 @@ static uint32_t commit_flags(const journal *j, const journal_commit *commit) {
     return (commit->stable ? COMMIT_STABLE : 0) | (commit->new_game ? COMMIT_NEW_GAME : 0) |
            (commit->pin_parent ? COMMIT_PINS_PARENT : 0) |
            (commit->new_game && has_progress ? COMMIT_BACKS_UP_PARENT : 0);
+}
+
+typedef LIST_OF(held_chunk *) held_list;
+
+static svs_status stage_entry(slot_ledger *ledger, staged_commit *staged,
+                              const journal_entry *change, held_list *scratch, svs_error *error) {
+    if (change->chunk_count > scratch->capacity &&
+        !LIST_RESERVE(ledger->allocator, scratch, change->chunk_count)) {
+        return svs__no_memory(error);
+    }
+    held_chunk **held = scratch->items;
+    size_t count = 0;
+    while (count < change->chunk_count &&
+           (held[count] = svs__use_chunk(&ledger->chunks, change->chunks[count])))
+        count++;
+    const svs_span name = {change->name, strlen(change->name)};
+    const svs_status status = count == change->chunk_count
+                                  ? svs__stage_change(ledger, staged, name, held, count, error)
+                                  : svs__no_memory(error);
+    while (count) svs__end_use(&ledger->chunks, held[--count]);
+    return status;
 }
 
 static svs_status stage_commit(journal *j, const journal_commit *commit, commit_id id,
@@ -146,16 +218,15 @@ static svs_status stage_commit(journal *j, const journal_commit *commit, commit_
                                   .time = commit->time,
                                   .version = commit->version};
     TRY(svs__stage_start(&j->ledger, staged, &header, commit->summary, error));
-    // Growing step by step would rehash a large commit's names and chunks many times over.
-    if (!svs__map_reserve(&j->ledger.entries, commit->change_count) ||
-        !svs__map_reserve(&j->ledger.chunks, commit->change_count)) {
-        return svs__no_memory(error);
+    // Growing step by step would rehash a large commit's names many times over.
+    if (!svs__map_reserve(&j->ledger.entries, commit->change_count)) return svs__no_memory(error);
+    held_list scratch = {};
+    svs_status status = SVS_OK;
+    for (size_t i = 0; i < commit->change_count && status == SVS_OK; i++) {
+        status = stage_entry(&j->ledger, staged, &commit->changes[i], &scratch, error);
     }
-    for (size_t i = 0; i < commit->change_count; i++) {
-        const journal_entry *change = &commit->changes[i];
-        TRY(svs__stage_change(&j->ledger, staged, (svs_span){change->name, strlen(change->name)},
-                              change->chunks, change->chunk_count, error));
-    }
+    svs__release(&j->options.allocator, (void *)scratch.items);
+    TRY(status);
     if (!commit->clear && !commit->new_game) return SVS_OK;
     return svs__stage_removal_of_others(&j->ledger, staged, error);
 }
@@ -186,27 +257,16 @@ svs_status svs__journal_commit(journal *j, const journal_commit *commit, svs_rep
     return SVS_OK;
 }
 
-typedef struct entry_collection {
-    const svs_allocator *allocator;
-    LIST_OF(journal_entry) entries;
-} entry_collection;
-
-static svs_status collect_entry(void *context, const journal_entry *entry, svs_error *error) {
-    entry_collection *collection = context;
-    return LIST_PUSH(collection->allocator, &collection->entries, *entry) ? SVS_OK
-                                                                          : svs__no_memory(error);
-}
-
 svs_status svs__journal_adopt(journal *j, journal *from, uint64_t generation,
                               const commit_lineage *merge, int64_t time, svs_report *report,
                               svs_error *error) {
     const journal_generation *found;
     TRY(svs__journal_find(from, generation, &found, error));
     // The entries stay where they are until the commit has staged its own copies.
-    entry_collection collection = {.allocator = &j->options.allocator};
-    svs_status status = svs__journal_entries(from, generation, collect_entry, &collection, error);
-    const journal_commit commit = {.changes = collection.entries.items,
-                                   .change_count = collection.entries.count,
+    entry_listing listing = {};
+    svs_status status = svs__list_entries(from, generation, &listing, error);
+    const journal_commit commit = {.changes = listing.entries,
+                                   .change_count = listing.count,
                                    .summary = found->summary,
                                    .time = time,
                                    .version = found->version,
@@ -214,7 +274,7 @@ svs_status svs__journal_adopt(journal *j, journal *from, uint64_t generation,
                                    .clear = true,
                                    .merge = merge};
     if (status == SVS_OK) status = svs__journal_commit(j, &commit, report, error);
-    svs__release(collection.allocator, collection.entries.items);
+    svs__release(&from->options.allocator, listing.entries);
     return status;
 }
 
@@ -224,11 +284,12 @@ svs_status svs__journal_pin(journal *j, uint64_t generation, bool pinned, svs_re
     const journal_generation *found;
     TRY(svs__journal_find(j, generation, &found, error));
     if (found->pinned == pinned) return SVS_OK;
-    journal_generation *about = (journal_generation *)found;
-    about->pinned = pinned;
-    const svs_status status =
-        write_files(j, &(write_job){.lineage = &j->lineage, .report = report}, error);
-    if (status != SVS_OK) about->pinned = !pinned;
-    svs__drop_unretained(&j->ledger, j->keep);
+    generation = found->id.generation;
+    ((journal_generation *)found)->pinned = pinned;
+    const svs_status status = svs__rewrite_files(j, &(svs_error){}, report, error);
+    // Rewriting can drop generations, so this one may have moved.
+    if (status != SVS_OK && svs__journal_find(j, generation, &found, nullptr) == SVS_OK) {
+        ((journal_generation *)found)->pinned = !pinned;
+    }
     return svs__in_file(status, j->sides[SIDE_MAIN].name.text, error);
 }

@@ -20,6 +20,33 @@ static uint64_t front_checksum(const commit_header *header, const uint8_t *start
     return svs__hash(start + sizeof *header, (size_t)svs__body_offset(header) - sizeof *header, 0);
 }
 
+blob_record svs__blob_record(const stored_commit *commit, size_t index) {
+    blob_record record;
+    memcpy(&record, commit->start + svs__records_offset(&commit->header) + (index * sizeof record),
+           sizeof record);
+    return record;
+}
+
+// Chained over pieces, so that a blob can be checked or copied without being in memory whole.
+uint64_t svs__blob_checksum(svs_span stored) {
+    uint64_t checksum = 0;
+    for (size_t done = 0; done < stored.size; done += BLOB_PIECE) {
+        checksum = svs__hash((const uint8_t *)stored.data + done,
+                             svs__min(stored.size - done, BLOB_PIECE), checksum);
+    }
+    return checksum;
+}
+
+bool svs__measure_commit(stored_commit *commit, uint64_t length) {
+    commit->end = svs__blobs_offset(commit);
+    for (size_t i = 0; i < commit->header.blob_count; i++) {
+        const uint64_t size = svs__blob_record(commit, i).size;
+        if (size == 0 || size > length - commit->end) return false;
+        commit->end += size;
+    }
+    return true;
+}
+
 slot_header svs__slot_header(uint64_t length, uint64_t head_offset, uint64_t head_checksum) {
     slot_header header = {.format = SLOT_FORMAT,
                           .length = length,
@@ -91,7 +118,7 @@ static bool key_fits(const svs_key *key, const commit_header *header) {
 // A slot can be deleted without its key, so a tombstone is plaintext. It can carry no data.
 static bool is_bare_tombstone(const commit_header *header) {
     return (header->flags & COMMIT_DELETED) && header->link == 0 && header->summary_size == 0 &&
-           header->body_size == 2;
+           header->blob_count == 0 && header->body_size == 2;
 }
 
 svs_status svs__choose_key(const journal_options *options, const commit_header *header,

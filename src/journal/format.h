@@ -7,6 +7,8 @@
 enum {
     SLOT_FORMAT = 1,
     SLOT_PAGE = 4096,
+    LEAST_BLOB_SIZE = 32 * 1024,
+    BLOB_PIECE = 256 * 1024,
     DEFAULT_KEEP = 5,
     MOST_KEEP = 1000,
     MOST_GENERATIONS = 2000, ///< Kept at once, pinned ones included.
@@ -36,10 +38,11 @@ typedef struct slot_header {
     uint64_t checksum;
 } slot_header;
 
-/// Followed by the ancestors, the summary and the body.
+/// Followed by the ancestors, the blobs' records, the summary, the body and the blobs. A blob is a
+/// large chunk with a checksum of its own, so that it need not be read until it is wanted.
 typedef struct commit_header {
     uint64_t checksum;       ///< Of the rest of this header.
-    uint64_t front_checksum; ///< Of the ancestors and the summary.
+    uint64_t front_checksum; ///< Of all between this header and the body.
     uint64_t body_checksum;
     uint8_t magic[4]; ///< With a key, all from here to the summary is authenticated.
     uint32_t format;
@@ -51,11 +54,17 @@ typedef struct commit_header {
     int64_t time;
     uint32_t version;
     uint32_t keep;
-    uint32_t ancestor_count;
+    uint16_t ancestor_count;
+    uint16_t blob_count;
     uint32_t summary_size;
     uint64_t body_size;
     uint8_t key_check[KEY_CHECK_SIZE];
 } commit_header;
+
+typedef struct blob_record {
+    uint64_t size;
+    uint64_t checksum;
+} blob_record;
 
 static_assert(sizeof(slot_header) == 64 && sizeof(commit_header) == 144);
 
@@ -63,6 +72,7 @@ static_assert(sizeof(slot_header) == 64 && sizeof(commit_header) == 144);
 typedef struct stored_commit {
     commit_header header;
     uint64_t offset;
+    uint64_t end;
     const uint8_t *start;
 } stored_commit;
 
@@ -70,18 +80,28 @@ static inline uint64_t svs__next_page(uint64_t offset) {
     return (offset + SLOT_PAGE - 1) & ~(uint64_t)(SLOT_PAGE - 1);
 }
 
-/// From the start of a commit to its summary, and to its body.
-static inline size_t svs__summary_offset(const commit_header *header) {
+/// From the start of a commit to its blobs' records, to its summary, and to its body.
+static inline size_t svs__records_offset(const commit_header *header) {
     return sizeof *header + (header->ancestor_count * sizeof(commit_id));
+}
+
+static inline size_t svs__summary_offset(const commit_header *header) {
+    return svs__records_offset(header) + (header->blob_count * sizeof(blob_record));
 }
 
 static inline uint64_t svs__body_offset(const commit_header *header) {
     return svs__summary_offset(header) + (uint64_t)header->summary_size;
 }
 
-static inline uint64_t svs__commit_end(const stored_commit *commit) {
+/// In the file.
+static inline uint64_t svs__blobs_offset(const stored_commit *commit) {
     return commit->offset + svs__body_offset(&commit->header) + commit->header.body_size;
 }
+
+blob_record svs__blob_record(const stored_commit *commit, size_t index);
+uint64_t svs__blob_checksum(svs_span stored);
+/// Sets the commit's `end`. False if a blob is empty, or would end past `length`.
+bool svs__measure_commit(stored_commit *commit, uint64_t length);
 
 slot_header svs__slot_header(uint64_t length, uint64_t head_offset, uint64_t head_checksum);
 /// Each gives SVS_OK, SVS_DAMAGED or SVS_NEWER. `room` is what the file has from the commit on.

@@ -49,7 +49,7 @@ static svs_status unpack_chunks(const journal *j, const version_list *versions, 
     for (size_t i = 0; i < versions->count; i++) {
         const entry_version *version = versions->items[i];
         for (size_t k = 0; k < version->chunk_count; k++) {
-            journal_chunk *chunk = version->chunks[k];
+            journal_chunk *chunk = version->chunks[k]->chunk;
             if (!chunk->unpacked_size) continue;
             TRY(svs__charge_bytes(&budget, chunk->unpacked_size, error));
             TRY(svs__chunk_unpack(chunk, error));
@@ -58,8 +58,27 @@ static svs_status unpack_chunks(const journal *j, const version_list *versions, 
     return SVS_OK;
 }
 
-svs_status svs__journal_entries(journal *j, uint64_t generation, journal_visitor *visit,
-                                void *context, svs_error *error) {
+static svs_status fill_entries(const journal *j, const version_list *versions,
+                               entry_listing *listing, svs_error *error) {
+    size_t chunk_count = 0;
+    for (size_t i = 0; i < versions->count; i++) chunk_count += versions->items[i]->chunk_count;
+    // No larger than the versions themselves, so this cannot overflow.
+    listing->entries =
+        svs__allocate(&j->options.allocator,
+                      (versions->count * sizeof(journal_entry)) + (chunk_count * sizeof(void *)));
+    if (!listing->entries) return svs__no_memory(error);
+    journal_chunk **next = (journal_chunk **)(listing->entries + versions->count);
+    for (size_t i = 0; i < versions->count; i++) {
+        const entry_version *version = versions->items[i];
+        listing->entries[listing->count++] =
+            (journal_entry){version->name, next, version->chunk_count};
+        for (size_t k = 0; k < version->chunk_count; k++) *next++ = version->chunks[k]->chunk;
+    }
+    return SVS_OK;
+}
+
+svs_status svs__list_entries(journal *j, uint64_t generation, entry_listing *listing,
+                             svs_error *error) {
     TRY(svs__check_has_key(j, error));
     if (generation == 0 && !j->ledger.generations.count) return SVS_OK;
     const journal_generation *found;
@@ -68,14 +87,23 @@ svs_status svs__journal_entries(journal *j, uint64_t generation, journal_visitor
 
     version_list versions = {};
     svs_status status = svs__list_versions(&j->ledger, generation, generation, &versions)
-                            ? unpack_chunks(j, &versions, error)
+                            ? svs__fetch_blobs(j, &versions, false, error)
                             : svs__no_memory(error);
-    svs__in_file(status, j->sides[SIDE_MAIN].name.text, error);
-    for (size_t i = 0; i < versions.count && status == SVS_OK; i++) {
-        const entry_version *version = versions.items[i];
-        status = visit(
-            context, &(journal_entry){version->name, version->chunks, version->chunk_count}, error);
-    }
+    if (status == SVS_OK) status = unpack_chunks(j, &versions, error);
+    if (status == SVS_OK) status = fill_entries(j, &versions, listing, error);
     svs__release(&j->options.allocator, (void *)versions.items);
+    return svs__in_file(status, j->sides[SIDE_MAIN].name.text, error);
+}
+
+svs_status svs__journal_entries(journal *j, uint64_t generation, journal_visitor *visit,
+                                void *context, svs_error *error) {
+    entry_listing listing = {};
+    svs_status status = svs__list_entries(j, generation, &listing, error);
+    for (size_t i = 0; i < listing.count && status == SVS_OK; i++) {
+        status = visit(context, &listing.entries[i], error);
+    }
+    svs__release(&j->options.allocator, listing.entries);
     return status;
 }
+
+size_t svs__journal_entry_count(const journal *j) { return j->ledger.entries.count; }

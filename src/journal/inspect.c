@@ -8,8 +8,8 @@
 
 // ---- Summaries ----------------------------------------------------------------------------------
 
-static svs_status open_with_header(const svs_backend *backend, const char *name, open_file *file,
-                                   slot_header *header) {
+svs_status svs__open_with_header(const svs_backend *backend, const char *name, open_file *file,
+                                 slot_header *header) {
     TRY(svs__file_open(backend, name, SVS_OPEN_READ, file, nullptr));
     if (file->info.size < sizeof *header) return SVS_DAMAGED;
     TRY(svs__file_read_at(file, 0, header, sizeof *header, nullptr));
@@ -23,8 +23,8 @@ static svs_status open_with_header(const svs_backend *backend, const char *name,
 static bool mirror_agrees(const svs_backend *backend, const char *file, const slot_header *header) {
     open_file mirror;
     slot_header other;
-    const svs_status status =
-        open_with_header(backend, svs__slot_sibling(file, MIRROR_SUFFIX).text, &mirror, &other);
+    const svs_status status = svs__open_with_header(
+        backend, svs__slot_sibling(file, MIRROR_SUFFIX).text, &mirror, &other);
     svs__file_close(&mirror);
     return status == SVS_ABSENT || (status == SVS_OK && other.checksum == header->checksum);
 }
@@ -72,7 +72,7 @@ svs_status svs__slot_summary(const journal_options *options, const char *file,
     TRY(svs__check_slot_file(file, error));
     open_file handle;
     slot_header header;
-    const bool done = open_with_header(options->backend, file, &handle, &header) == SVS_OK &&
+    const bool done = svs__open_with_header(options->backend, file, &handle, &header) == SVS_OK &&
                       mirror_agrees(options->backend, file, &header) &&
                       read_head_summary(options, &handle, &header, newest, storage) == SVS_OK;
     svs__file_close(&handle);

@@ -4,7 +4,8 @@
 // runs on a worker, call nothing in this header on that journal. What stays safe is every chunk
 // that you hold (chunk.h), and all of slots.h. Keep your own table of names to chunks.
 //
-// Memory: the chunks of all kept generations stay in memory, so reading one never touches the disk.
+// Memory: the chunks of the newest generation stay in memory, and without `history_on_disk`, those
+// of all kept generations.
 //
 // Backends with `fetch` and `flush`: the journal calls neither. Fetch before opening, and flush
 // before calling a change done.
@@ -15,6 +16,7 @@
 #include "storage/files.h"
 
 #include <savestone/encryption.h>
+#include <stdatomic.h>
 
 typedef struct journal journal;
 
@@ -29,6 +31,10 @@ typedef struct journal_options {
     /// An encrypted slot opens without its key. All works but summaries (they are empty), and
     /// entries, commits, pins and images (SVS_WRONG_KEY).
     bool key_optional;
+    /// The large chunks of older generations are read only when they are asked for, so such a
+    /// journal cannot be exported or installed, and one without the lock may find them gone.
+    bool history_on_disk;
+    atomic_uint *progress; ///< Gets the thousandths of the large chunks that are read. May be null.
     bool for_sync; ///< The caller is cloud sync, so it does not wait for that; see synced.h.
 } journal_options;
 
@@ -59,6 +65,9 @@ void svs__journal_close(journal *j);
 /// conflicting files aside, rebuilds both files and removes leftovers. A failure is also noted as
 /// SVS_NOTE_REPAIR_FAILED; the journal stays usable, and the next commit does what is left.
 svs_status svs__journal_repair(journal *j, svs_report *report, svs_error *error);
+/// False if opening skipped the mirror and older generations. Repair, or else the first commit,
+/// then reads both files in full, so it is best done after the game has its save.
+bool svs__journal_is_checked(const journal *j);
 
 // ---- Reading ------------------------------------------------------------------------------------
 
@@ -96,11 +105,14 @@ typedef struct journal_entry {
 /// `entry` is borrowed: copy the name and hold the chunks that you keep.
 typedef svs_status journal_visitor(void *context, const journal_entry *entry, svs_error *error);
 
-/// Visits the entries of a kept generation (0 for the newest; none if there is no save) in the
-/// order of their names' bytes. A chunk that several share is the same pointer each time.
+/// Visits the entries of a kept generation (0 for the newest; none if there is no save) in no
+/// order. A chunk that several share is the same pointer each time.
 [[nodiscard]] svs_status svs__journal_entries(journal *j, uint64_t generation,
                                               journal_visitor *visit, void *context,
                                               svs_error *error);
+
+/// Of the newest generation.
+size_t svs__journal_entry_count(const journal *j);
 
 // ---- Writing ------------------------------------------------------------------------------------
 

@@ -1,21 +1,19 @@
 #include "journal/ledger.h"
 
 #include "base/error.h"
-#include "journal/chunk_storage.h"
 
 #include <stdlib.h>
 
 // Small limits are meant for values, and must not refuse the few entries that hold them.
 enum { LEAST_OVERHEAD_LIMIT = 16 << 20 };
 
-static constexpr size_t chunk_overhead =
-    sizeof(journal_chunk) + sizeof(held_chunk) + (2 * sizeof(map_entry));
+enum { SMALL_VERSION_SIZE = 96 };
 
 slot_ledger svs__ledger(const svs_allocator *allocator, uint64_t limit) {
     return (slot_ledger){.allocator = allocator,
                          .limit = limit > LEAST_OVERHEAD_LIMIT ? limit : LEAST_OVERHEAD_LIMIT,
                          .entries = {.allocator = allocator},
-                         .chunks = {.allocator = allocator}};
+                         .chunks = {.allocator = allocator, .guests = {.allocator = allocator}}};
 }
 
 kept_generation *svs__newest_generation(const slot_ledger *ledger) {
@@ -23,51 +21,7 @@ kept_generation *svs__newest_generation(const slot_ledger *ledger) {
     return count ? &ledger->generations.items[count - 1] : nullptr;
 }
 
-// ---- Chunks and versions ------------------------------------------------------------------------
-
-held_chunk *svs__held_chunk(const slot_ledger *ledger, const journal_chunk *chunk) {
-    const map_entry *entry = svs__map_find(&ledger->chunks, (void *)&chunk, sizeof(void *));
-    return entry ? entry->pointer : nullptr;
-}
-
-void svs__set_stored_size(slot_ledger *ledger, held_chunk *held, size_t size) {
-    ledger->stored_size -= held->stored_size;
-    ledger->stored_size += size;
-    held->stored_size = size;
-}
-
-static bool use_chunk(slot_ledger *ledger, journal_chunk *chunk) {
-    bool added;
-    map_entry *entry = svs__map_insert(&ledger->chunks, (void *)&chunk, sizeof(void *), &added);
-    if (!entry) return false;
-    if (added) {
-        held_chunk *held = svs__allocate(ledger->allocator, sizeof *held);
-        if (!held) {
-            svs__map_remove(&ledger->chunks, entry);
-            return false;
-        }
-        *held = (held_chunk){.chunk = svs__chunk_hold(chunk)};
-        entry->key = (void *)&held->chunk;
-        entry->pointer = held;
-        svs__set_stored_size(ledger, held, chunk->bytes.size);
-        ledger->plain_size += svs__chunk_plain_size(chunk);
-        ledger->overhead += chunk_overhead;
-    }
-    ((held_chunk *)entry->pointer)->uses++;
-    return true;
-}
-
-static void stop_using_chunk(slot_ledger *ledger, journal_chunk *chunk) {
-    map_entry *entry = svs__map_find(&ledger->chunks, (void *)&chunk, sizeof(void *));
-    held_chunk *held = entry->pointer;
-    if (--held->uses) return;
-    svs__map_remove(&ledger->chunks, entry);
-    svs__set_stored_size(ledger, held, 0);
-    ledger->plain_size -= svs__chunk_plain_size(chunk);
-    ledger->overhead -= chunk_overhead;
-    svs__release(ledger->allocator, held);
-    svs__chunk_release(chunk);
-}
+// ---- Versions -----------------------------------------------------------------------------------
 
 static size_t version_size(size_t name_size, size_t chunk_count) {
     return sizeof(entry_version) + (chunk_count * sizeof(void *)) + name_size + 1;
@@ -77,17 +31,33 @@ static size_t version_stored_size(size_t name_size, size_t chunk_count) {
     return name_size + 2 + (3 * chunk_count);
 }
 
-static void destroy_version(slot_ledger *ledger, entry_version *version) {
-    const size_t name_size = strlen(version->name);
-    ledger->overhead -= version_size(name_size, version->chunk_count);
-    ledger->stored_size -= version_stored_size(name_size, version->chunk_count);
-    for (size_t i = 0; i < version->chunk_count; i++) stop_using_chunk(ledger, version->chunks[i]);
-    svs__release(ledger->allocator, version);
+static void end_life(slot_ledger *ledger, entry_version *version, uint64_t generation) {
+    version->died = generation;
+    for (size_t i = 0; i < version->chunk_count; i++)
+        svs__end_live_use(&ledger->chunks, version->chunks[i]);
 }
 
-static entry_version *create_version(slot_ledger *ledger, svs_span name,
-                                     journal_chunk *const *chunks, size_t count) {
-    entry_version *version = svs__allocate(ledger->allocator, version_size(name.size, count));
+static void destroy_version(slot_ledger *ledger, entry_version *version) {
+    const size_t name_size = strlen(version->name);
+    const size_t size = version_size(name_size, version->chunk_count);
+    ledger->overhead -= size;
+    ledger->stored_size -= version_stored_size(name_size, version->chunk_count);
+    for (size_t i = 0; i < version->chunk_count; i++)
+        svs__end_use(&ledger->chunks, version->chunks[i]);
+    if (size <= SMALL_VERSION_SIZE) {
+        svs__pool_give(&ledger->small_versions, version);
+    } else {
+        svs__release(ledger->allocator, version);
+    }
+}
+
+static entry_version *create_version(slot_ledger *ledger, svs_span name, held_chunk *const *chunks,
+                                     size_t count) {
+    const size_t size = version_size(name.size, count);
+    entry_version *version =
+        size <= SMALL_VERSION_SIZE
+            ? svs__pool_take(&ledger->chunks, &ledger->small_versions, SMALL_VERSION_SIZE)
+            : svs__allocate(ledger->allocator, size);
     if (!version) return nullptr;
     char *own_name = (char *)(version->chunks + count);
     memcpy(own_name, name.data, name.size);
@@ -95,12 +65,10 @@ static entry_version *create_version(slot_ledger *ledger, svs_span name,
     *version = (entry_version){.died = UINT64_MAX, .name = own_name, .chunk_count = count};
     for (size_t i = 0; i < count; i++) {
         version->chunks[i] = chunks[i];
-        if (use_chunk(ledger, chunks[i])) continue;
-        while (i-- > 0) stop_using_chunk(ledger, chunks[i]);
-        svs__release(ledger->allocator, version);
-        return nullptr;
+        chunks[i]->uses++;
+        chunks[i]->live_uses++;
     }
-    ledger->overhead += version_size(name.size, count);
+    ledger->overhead += size;
     ledger->stored_size += version_stored_size(name.size, count);
     return version;
 }
@@ -126,31 +94,16 @@ static void drop_generation(slot_ledger *ledger, kept_generation *generation,
     svs__release(ledger->allocator, generation->about.summary.data);
 }
 
-// Not version by version, which would look up every chunk once more.
-static void release_versions(const slot_ledger *ledger, entry_version *versions) {
-    for (entry_version *next; versions; versions = next) {
-        next = versions->next;
-        svs__release(ledger->allocator, versions);
-    }
-}
-
 void svs__ledger_free(slot_ledger *ledger) {
     for (size_t i = 0; i < ledger->generations.count; i++) {
-        release_versions(ledger, ledger->generations.items[i].replaced);
-        svs__release(ledger->allocator, ledger->generations.items[i].about.summary.data);
+        drop_generation(ledger, &ledger->generations.items[i], nullptr);
     }
     for (size_t i = 0; i < ledger->entries.capacity; i++) {
         const map_entry *entry = &ledger->entries.entries[i];
-        if (entry->key) release_versions(ledger, entry->pointer);
-    }
-    for (size_t i = 0; i < ledger->chunks.capacity; i++) {
-        const map_entry *entry = &ledger->chunks.entries[i];
-        if (!entry->key) continue;
-        svs__chunk_release(((held_chunk *)entry->pointer)->chunk);
-        svs__release(ledger->allocator, entry->pointer);
+        if (entry->key) destroy_version(ledger, entry->pointer);
     }
     svs__map_free(&ledger->entries);
-    svs__map_free(&ledger->chunks);
+    svs__holdings_free(&ledger->chunks);
     svs__release(ledger->allocator, ledger->generations.items);
     *ledger = svs__ledger(ledger->allocator, ledger->limit);
 }
@@ -166,7 +119,8 @@ svs_status svs__stage_start(slot_ledger *ledger, staged_commit *staged, const co
     if (!LIST_RESERVE(ledger->allocator, &ledger->generations, 1)) return svs__no_memory(error);
     summary.data = svs__copy_bytes(ledger->allocator, summary.data, summary.size);
     if (!summary.data) return svs__no_memory(error);
-    staged->generation = (kept_generation){svs__describe_commit(header), header->parent, nullptr};
+    staged->generation =
+        (kept_generation){.about = svs__describe_commit(header), .parent = header->parent};
     staged->generation.about.summary = summary;
     staged->flags = header->flags;
     ledger->stored_size += sizeof(commit_header) + summary.size;
@@ -174,14 +128,14 @@ svs_status svs__stage_start(slot_ledger *ledger, staged_commit *staged, const co
     return SVS_OK;
 }
 
-static bool has_chunks(const entry_version *version, journal_chunk *const *chunks, size_t count) {
+static bool has_chunks(const entry_version *version, held_chunk *const *chunks, size_t count) {
     if (!version) return count == 0;
     return version->chunk_count == count &&
            memcmp((const void *)version->chunks, (const void *)chunks, count * sizeof(void *)) == 0;
 }
 
 static svs_status add_change(slot_ledger *ledger, staged_commit *staged, svs_span name,
-                             journal_chunk *const *chunks, size_t count, svs_error *error) {
+                             held_chunk *const *chunks, size_t count, svs_error *error) {
     if (ledger->overhead + version_size(name.size, count) > ledger->limit) {
         return svs_fail(error, SVS_TOO_LARGE,
                         "the slot has too many entries for its limit; raise limits.bytes");
@@ -196,7 +150,7 @@ static svs_status add_change(slot_ledger *ledger, staged_commit *staged, svs_spa
 }
 
 svs_status svs__stage_change(slot_ledger *ledger, staged_commit *staged, svs_span name,
-                             journal_chunk *const *chunks, size_t count, svs_error *error) {
+                             held_chunk *const *chunks, size_t count, svs_error *error) {
     const map_entry *entry = svs__map_find(&ledger->entries, name.data, name.size);
     entry_version *newest = entry ? entry->pointer : nullptr;
     if (newest) newest->mentioned = ledger->stagings;
@@ -218,6 +172,8 @@ svs_status svs__stage_removal_of_others(slot_ledger *ledger, staged_commit *stag
 }
 
 void svs__stage_discard(slot_ledger *ledger, staged_commit *staged) {
+    for (entry_version *change = staged->changes; change; change = change->next)
+        end_life(ledger, change, 0);
     pass_on(ledger, staged->changes, nullptr);
     drop_generation(ledger, &staged->generation, nullptr);
 }
@@ -238,7 +194,7 @@ static void apply_change(slot_ledger *ledger, entry_version *change) {
         entry->pointer = change;
     }
     if (!old) return;
-    old->died = now;
+    end_life(ledger, old, now);
     pass_on(ledger, old, svs__newest_generation(ledger));
 }
 
@@ -246,6 +202,7 @@ bool svs__is_retained(const slot_ledger *ledger, size_t index, size_t keep) {
     const kept_generation *all = ledger->generations.items;
     const size_t count = ledger->generations.count;
     const journal_generation *about = &all[index].about;
+    if (all[index].lost) return false;
     if (count - index <= keep || about->pinned || about->before_new_game) return true;
     if (!about->stable) return false;
     while (++index < count) {
@@ -265,6 +222,28 @@ void svs__drop_unretained(slot_ledger *ledger, uint32_t keep) {
         }
     }
     ledger->generations.count = kept;
+}
+
+static bool uses_lost_blob(const entry_version *version) {
+    for (size_t i = 0; i < version->chunk_count; i++) {
+        if (version->chunks[i]->places && version->chunks[i]->places->lost) return true;
+    }
+    return false;
+}
+
+// The newest generation is always in memory, so only replaced versions can have lost anything.
+size_t svs__drop_lost(slot_ledger *ledger) {
+    kept_generation *all = ledger->generations.items;
+    const size_t count = ledger->generations.count;
+    for (size_t i = 0; i < count; i++) {
+        for (const entry_version *version = all[i].replaced; version; version = version->next) {
+            if (!uses_lost_blob(version)) continue;
+            for (size_t k = i + 1; k-- > 0 && all[k].about.id.generation >= version->born;)
+                all[k].lost = true;
+        }
+    }
+    svs__drop_unretained(ledger, MOST_GENERATIONS);
+    return count - ledger->generations.count;
 }
 
 void svs__stage_apply(slot_ledger *ledger, staged_commit *staged, uint32_t keep) {
@@ -312,8 +291,10 @@ bool svs__list_versions(const slot_ledger *ledger, uint64_t first, uint64_t last
         entry_version *replaced = ledger->generations.items[i].replaced;
         if (!list_some(ledger, replaced, first, last, versions)) return false;
     }
-    if (versions->count) {
-        qsort((void *)versions->items, versions->count, sizeof(void *), compare_versions);
-    }
     return true;
+}
+
+void svs__sort_versions(version_list *versions) {
+    if (versions->count == 0) return;
+    qsort((void *)versions->items, versions->count, sizeof(void *), compare_versions);
 }

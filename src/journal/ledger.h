@@ -2,8 +2,7 @@
 // some kept generation has it, so a commit costs only what it changes.
 #pragma once
 
-#include "base/map.h"
-#include "journal/format.h"
+#include "journal/held.h"
 
 /// An entry as it was from generation `born` until just before `died`.
 typedef struct entry_version {
@@ -13,20 +12,13 @@ typedef struct entry_version {
     uint64_t mentioned; ///< The last staging that named this entry.
     const char *name;
     size_t chunk_count; ///< 0 in a change that removes the entry.
-    journal_chunk *chunks[];
+    held_chunk *chunks[];
 } entry_version;
-
-typedef struct held_chunk {
-    journal_chunk *chunk;
-    size_t uses;
-    size_t stored_size;
-    uint64_t layout; ///< Which writing of the file `number` is good for.
-    uint64_t number; ///< Its place among the file's chunks.
-} held_chunk;
 
 typedef struct kept_generation {
     journal_generation about;
     commit_id parent;
+    bool lost;               ///< One of its blobs is damaged in both files.
     entry_version *replaced; ///< The versions that it has and the next kept generation has not.
 } kept_generation;
 
@@ -41,13 +33,13 @@ typedef struct staged_commit {
 
 typedef struct slot_ledger {
     const svs_allocator *allocator;
-    uint64_t limit;                       ///< For `overhead`.
-    hash_map entries;                     ///< From a name to its newest entry_version.
-    hash_map chunks;                      ///< From a chunk's address to its held_chunk.
+    uint64_t limit;   ///< For `overhead`.
+    hash_map entries; ///< From a name to its newest entry_version.
+    chunk_holdings chunks;
+    block_pool small_versions;
     LIST_OF(kept_generation) generations; ///< Oldest first.
-    uint64_t stored_size;                 ///< About what a rewritten file would take.
-    uint64_t plain_size;                  ///< Of all chunks, unpacked.
-    uint64_t overhead;                    ///< The memory of the bookkeeping.
+    uint64_t stored_size; ///< About what a rewritten file would take, besides the chunks.
+    uint64_t overhead;    ///< The memory of the versions.
     uint64_t stagings;
 } slot_ledger;
 
@@ -61,8 +53,8 @@ void svs__ledger_free(slot_ledger *ledger);
                                           svs_error *error);
 /// A change that would change nothing is left out.
 [[nodiscard]] svs_status svs__stage_change(slot_ledger *ledger, staged_commit *staged,
-                                           svs_span name, journal_chunk *const *chunks,
-                                           size_t count, svs_error *error);
+                                           svs_span name, held_chunk *const *chunks, size_t count,
+                                           svs_error *error);
 /// Removes each entry that no change has named.
 [[nodiscard]] svs_status svs__stage_removal_of_others(slot_ledger *ledger, staged_commit *staged,
                                                       svs_error *error);
@@ -75,12 +67,14 @@ void svs__drop_unretained(slot_ledger *ledger, uint32_t keep);
 kept_generation *svs__newest_generation(const slot_ledger *ledger);
 /// Whether a generation stays if only the last `keep` do for being recent.
 bool svs__is_retained(const slot_ledger *ledger, size_t index, size_t keep);
-held_chunk *svs__held_chunk(const slot_ledger *ledger, const journal_chunk *chunk);
-void svs__set_stored_size(slot_ledger *ledger, held_chunk *held, size_t size);
+/// Drops the generations that use a lost blob, and says how many.
+size_t svs__drop_lost(slot_ledger *ledger);
 
 typedef LIST_OF(entry_version *) version_list;
 
-/// Fills an empty list with the versions that generations `first` to `last` have, by name and then
-/// by age. False if out of memory.
+/// Fills an empty list with the versions that generations `first` to `last` have, in no order.
+/// False if out of memory.
 [[nodiscard]] bool svs__list_versions(const slot_ledger *ledger, uint64_t first, uint64_t last,
                                       version_list *versions);
+/// By name, and then by age.
+void svs__sort_versions(version_list *versions);

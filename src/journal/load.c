@@ -4,11 +4,15 @@
 #include "base/error.h"
 #include "journal/chunk_storage.h"
 
-typedef LIST_OF(journal_chunk *) chunk_list;
+typedef LIST_OF(held_chunk *) chunk_list;
 
 typedef struct file_replay {
     journal *j;
-    journal_chunk *file;
+    const scanned_file *file;
+    const stored_commit *commit;
+    const svs_key *key;
+    size_t blobs_used; ///< Of this commit.
+    uint64_t blob_offset;
     chunk_list chunks; ///< All of the file's so far, by number.
     chunk_list entry;
     svs_buffer summary;
@@ -18,7 +22,34 @@ static svs_status unsound_body(svs_error *error) {
     return svs_fail(error, SVS_DAMAGED, "a commit's list of entries is malformed");
 }
 
-// The chunks fill the end of the body, which this cuts off the reader.
+static svs_status take_blob(file_replay *replay, uint64_t unpacked_size, svs_error *error) {
+    if (replay->blobs_used == replay->commit->header.blob_count) return unsound_body(error);
+    const blob_place place = {
+        replay->blob_offset, svs__blob_record(replay->commit, replay->blobs_used++), unpacked_size};
+    replay->blob_offset += place.record.size;
+    held_chunk *held = svs__use_blob(&replay->j->ledger.chunks, place);
+    if (!held) return svs__no_memory(error);
+    replay->chunks.items[replay->chunks.count++] = held;
+    if (replay->file->skimmed) return SVS_OK;
+    journal_chunk *file = replay->file->bytes;
+    const svs_span stored = {(const uint8_t *)file->bytes.data + place.offset,
+                             (size_t)place.record.size};
+    return svs__attach_blob(replay->j, held, file, stored, replay->key, false, error);
+}
+
+static svs_status take_chunk(file_replay *replay, journal_chunk *whole, svs_span stored,
+                             uint64_t unpacked_size, svs_error *error) {
+    journal_chunk *chunk = svs__chunk_part(whole, stored);
+    if (!chunk) return svs__no_memory(error);
+    chunk->unpacked_size = (size_t)unpacked_size;
+    held_chunk *held = svs__use_chunk(&replay->j->ledger.chunks, chunk);
+    svs__chunk_release(chunk);
+    if (!held) return svs__no_memory(error);
+    replay->chunks.items[replay->chunks.count++] = held;
+    return SVS_OK;
+}
+
+// The small chunks fill the end of the body, which this cuts off the reader.
 static svs_status read_chunk_table(file_replay *replay, journal_chunk *whole, byte_reader *body,
                                    svs_error *error) {
     const uint64_t count = svs__read_varint(body);
@@ -27,8 +58,7 @@ static svs_status read_chunk_table(file_replay *replay, journal_chunk *whole, by
         return svs_fail(error, SVS_TOO_LARGE,
                         "the file has too many chunks for its limit; raise limits.bytes");
     }
-    if (!LIST_RESERVE(&replay->j->options.allocator, &replay->chunks, (size_t)count) ||
-        !svs__map_reserve(&replay->j->ledger.chunks, (size_t)count)) {
+    if (!LIST_RESERVE(&replay->j->options.allocator, &replay->chunks, (size_t)count)) {
         return svs__no_memory(error);
     }
     byte_reader table = *body;
@@ -45,10 +75,10 @@ static svs_status read_chunk_table(file_replay *replay, journal_chunk *whole, by
     const uint8_t *next = body->next + body->left;
     for (uint64_t i = 0; i < count; i++) {
         const size_t size = (size_t)svs__read_varint(&table);
-        journal_chunk *chunk = svs__chunk_part(whole, (svs_span){next, size});
-        if (!chunk) return svs__no_memory(error);
-        chunk->unpacked_size = (size_t)svs__read_varint(&table);
-        replay->chunks.items[replay->chunks.count++] = chunk;
+        const uint64_t unpacked = svs__read_varint(&table);
+        TRY(size == 0 && unpacked
+                ? take_blob(replay, unpacked - 1, error)
+                : take_chunk(replay, whole, (svs_span){next, size}, unpacked, error));
         next += size;
     }
     return SVS_OK;
@@ -79,7 +109,14 @@ static svs_status read_body(file_replay *replay, journal_chunk *whole, svs_span 
                             staged_commit *staged, svs_error *error) {
     byte_reader body = svs__reader(bytes);
     TRY(read_chunk_table(replay, whole, &body, error));
-    for (uint64_t left = svs__read_varint(&body); left; left--) {
+    uint64_t left = svs__read_varint(&body);
+    if (left > body.left / 2) return unsound_body(error);
+    // The names of a file's first commit are all new, and growing would rehash them many times.
+    if (replay->j->ledger.entries.count == 0 &&
+        !svs__map_reserve(&replay->j->ledger.entries, svs__min((size_t)left, 1 << 18))) {
+        return svs__no_memory(error);
+    }
+    for (; left; left--) {
         TRY(read_change(replay, &body, staged, error));
     }
     return body.failed || body.left ? unsound_body(error) : SVS_OK;
@@ -113,9 +150,13 @@ static svs_status stage_stored(file_replay *replay, const stored_commit *commit,
     TRY(svs__stage_start(&j->ledger, staged, header,
                          (svs_span){replay->summary.data, replay->summary.size}, error));
     if (j->without_key) return SVS_OK;
+    replay->commit = commit;
+    replay->key = key;
+    replay->blobs_used = 0;
+    replay->blob_offset = svs__blobs_offset(commit);
     if (key) return read_sealed_body(replay, commit, key, staged, error);
     const svs_span body = {commit->start + svs__body_offset(header), (size_t)header->body_size};
-    return read_body(replay, replay->file, body, staged, error);
+    return read_body(replay, replay->file->bytes, body, staged, error);
 }
 
 static svs_status replay_commits(file_replay *replay, const scanned_file *scan, svs_error *error) {
@@ -143,28 +184,29 @@ static svs_status replay_commits(file_replay *replay, const scanned_file *scan, 
 
 svs_status svs__journal_load(journal *j, const scanned_file *scan, svs_error *error) {
     const svs_allocator *allocator = &j->options.allocator;
-    file_replay replay = {.j = j, .file = scan->bytes, .summary = {.allocator = *allocator}};
+    file_replay replay = {.j = j, .file = scan, .summary = {.allocator = *allocator}};
     // The header can only be rewritten in place where it has a page to itself.
     j->can_append = scan->commits.items[0].offset == SLOT_PAGE;
     j->without_key = false;
     const svs_status status = replay_commits(&replay, scan, error);
 
-    svs_span parts[2];
-    j->tail = (file_tail){.layout = ++j->layouts, .chunk_count = replay.chunks.count};
-    svs__verified_parts(scan, &j->tail.header, parts);
+    const stored_commit *head = &scan->commits.items[scan->commits.count - 1];
+    j->tail = (file_tail){svs__slot_header(head->end, head->offset, head->header.checksum),
+                          ++j->layouts, replay.chunks.count};
     for (size_t i = 0; i < replay.chunks.count; i++) {
-        held_chunk *held = svs__held_chunk(&j->ledger, replay.chunks.items[i]);
-        if (held) held->layout = j->tail.layout;
-        if (held) held->number = i;
-        svs__chunk_release(replay.chunks.items[i]);
+        replay.chunks.items[i]->layout = j->tail.layout;
+        replay.chunks.items[i]->number = i;
+        svs__end_use(&j->ledger.chunks, replay.chunks.items[i]);
     }
     svs__release(allocator, (void *)replay.chunks.items);
     svs__release(allocator, (void *)replay.entry.items);
     svs_buffer_free(&replay.summary);
-    if (status != SVS_OK) {
-        svs__ledger_free(&j->ledger);
-        svs__lineage_free(&j->lineage, allocator);
-        j->can_append = j->without_key = false;
-    }
+    if (status != SVS_OK) svs__journal_unload(j);
     return status;
+}
+
+void svs__journal_unload(journal *j) {
+    svs__ledger_free(&j->ledger);
+    svs__lineage_free(&j->lineage, &j->options.allocator);
+    j->can_append = j->without_key = false;
 }

@@ -76,12 +76,23 @@ static svs_status make_expendable(journal *j, slot_side side, svs_report *report
     return status;
 }
 
-static svs_status replace_side(journal *j, slot_side side, const svs_span *parts, size_t count,
+const file_plan *svs__plan_verified(const scanned_file *scan, verified_file *storage) {
+    svs__verified_parts(scan, &storage->header, storage->parts);
+    storage->plan = (file_plan){.parts = {.items = storage->parts, .count = 2}};
+    return &storage->plan;
+}
+
+static svs_status replace_side(journal *j, slot_side side, const file_plan *plan,
                                svs_error *error) {
     side_state *state = &j->sides[side];
+    const svs_backend *backend = j->options.backend;
+    const svs_span *parts = plan->parts.items;
     const file_name temporary = svs__slot_sibling(j->sides[SIDE_MAIN].name.text, TEMPORARY_SUFFIX);
-    TRY(svs__file_replace(j->options.backend, state->name.text, temporary.text, parts, count,
-                          error));
+    TRY(plan->absent_blobs
+            ? svs__file_replace_by(backend, state->name.text, temporary.text, svs__fill_from_plan,
+                                   &(planned_file){j, plan, side}, error)
+            : svs__file_replace(backend, state->name.text, temporary.text, parts, plan->parts.count,
+                                error));
     memcpy(&state->header, parts[0].data, sizeof state->header);
     state->rejected = false;
     state->expendable =
@@ -89,7 +100,7 @@ static svs_status replace_side(journal *j, slot_side side, const svs_span *parts
     return SVS_OK;
 }
 
-svs_status svs__replace_files(journal *j, const svs_span *parts, size_t count, bool spare_main,
+svs_status svs__replace_files(journal *j, const file_plan *plan, bool spare_main,
                               svs_error *mirror_fault, svs_report *report, svs_error *error) {
     j->in_step = false;
     mirror_fault->status = SVS_OK;
@@ -107,11 +118,11 @@ svs_status svs__replace_files(journal *j, const svs_span *parts, size_t count, b
 
     if (!spare_main) {
         j->main_is_sound = false;
-        TRY(replace_side(j, SIDE_MAIN, parts, count, error));
+        TRY(replace_side(j, SIDE_MAIN, plan, error));
         j->main_is_sound = true;
     }
     j->starting_over = false;
-    if (mirror == SVS_OK) mirror = replace_side(j, SIDE_MIRROR, parts, count, mirror_fault);
+    if (mirror == SVS_OK) mirror = replace_side(j, SIDE_MIRROR, plan, mirror_fault);
     mirror_fault->status = mirror;
     j->in_step = mirror == SVS_OK;
     return SVS_OK;
@@ -184,15 +195,16 @@ svs_status svs__check_writable(const journal *j, bool needs_key, svs_error *erro
     return j->refusal.status;
 }
 
-// A copy of bytes, so it needs no key, and leaves the two files the same.
 static svs_status rebuild_files(journal *j, svs_report *report, svs_error *error) {
+    svs__check_unread(j);
     if (j->in_step || !j->ledger.generations.count || !j->source.bytes) return SVS_OK;
-    slot_header header;
-    svs_span parts[2];
-    svs__verified_parts(&j->source, &header, parts);
-    const bool spare_main = j->main_is_sound;
+    const bool spare_main = j->main_is_sound && !j->source.skimmed;
     svs_error mirror_fault;
-    TRY(svs__replace_files(j, parts, 2, spare_main, &mirror_fault, report, error));
+    // With the whole file at hand it is a copy of bytes, which needs no key.
+    TRY(j->source.skimmed
+            ? svs__rewrite_files(j, &mirror_fault, report, error)
+            : svs__replace_files(j, svs__plan_verified(&j->source, &(verified_file){}), spare_main,
+                                 &mirror_fault, report, error));
     if (mirror_fault.status != SVS_OK) {
         *error = mirror_fault;
         return error->status;
@@ -202,6 +214,8 @@ static svs_status rebuild_files(journal *j, svs_report *report, svs_error *error
                      j->lineage.head.generation);
     return SVS_OK;
 }
+
+bool svs__journal_is_checked(const journal *j) { return !j->unchecked; }
 
 svs_status svs__journal_repair(journal *j, svs_report *report, svs_error *error) {
     svs_error fault;

@@ -8,6 +8,8 @@
 
 #include <inttypes.h>
 
+enum { LEAST_SKIMMED_SIZE = 128 * 1024 }; // A smaller file is as quickly checked in full.
+
 typedef struct slot_survey {
     scanned_file files[2];
     bool identical; ///< The .sav is intact and the mirror has the same bytes, so is not scanned.
@@ -118,6 +120,46 @@ static svs_status load_best_file(journal *j, slot_survey *survey, svs_error *err
     return nothing_loads(j, survey, error);
 }
 
+// The mirror's header is written once the .sav is durable, so where they agree no crash has torn
+// the .sav. Whatever is shown is verified all the same.
+static bool skim_main(journal *j, slot_survey *survey) {
+    const svs_backend *backend = j->options.backend;
+    open_file files[2] = {};
+    slot_header headers[2];
+    const bool skimmed =
+        svs__open_with_header(backend, j->sides[SIDE_MAIN].name.text, &files[0], &headers[0]) ==
+            SVS_OK &&
+        headers[0].length >= LEAST_SKIMMED_SIZE && headers[0].length <= j->options.limits.bytes &&
+        svs__open_with_header(backend, j->sides[SIDE_MIRROR].name.text, &files[1], &headers[1]) ==
+            SVS_OK &&
+        headers[0].checksum == headers[1].checksum &&
+        svs__skim_file(&files[0], &headers[0], &j->options.allocator, &survey->files[SIDE_MAIN]);
+    survey->files[SIDE_MIRROR].info = files[1].info;
+    svs__file_close(&files[0]);
+    svs__file_close(&files[1]);
+    return skimmed;
+}
+
+// Reads only what the newest generation needs. At anything unusual it leaves the journal as it was,
+// for the full survey to judge.
+static bool load_newest_only(journal *j, slot_survey *survey) {
+    if (!j->options.history_on_disk || j->options.backend->replace) return false;
+    version_list newest = {};
+    const bool loaded =
+        skim_main(j, survey) &&
+        svs__journal_load(j, &survey->files[SIDE_MAIN], nullptr) == SVS_OK && j->can_append &&
+        !j->without_key &&
+        svs__list_versions(&j->ledger, j->lineage.head.generation, INT64_MAX, &newest) &&
+        svs__fetch_blobs(j, &newest, true, nullptr) == SVS_OK;
+    svs__release(&j->options.allocator, (void *)newest.items);
+    survey->identical = loaded;
+    j->unchecked = loaded && is_writer(j);
+    if (loaded) return true;
+    svs__journal_unload(j);
+    svs__scan_free(&survey->files[SIDE_MAIN], &j->options.allocator);
+    return false;
+}
+
 // ---- After the choice ---------------------------------------------------------------------------
 
 static void report_recovery(const journal *j, const slot_survey *survey, svs_report *report) {
@@ -207,15 +249,19 @@ static bool can_start_over(svs_status status) {
            status == SVS_TOO_LARGE;
 }
 
-static svs_status load_slot(journal *j, slot_survey *survey, svs_report *report, svs_error *error) {
+static svs_status load_files(journal *j, slot_survey *survey, svs_error *error) {
+    if (load_newest_only(j, survey)) return SVS_OK;
     TRY(survey_files(j, survey, error));
+    const svs_error *mirror = &survey->files[SIDE_MIRROR].fault;
+    if (j->mode == JOURNAL_START_OVER && mirror->status == SVS_TOO_LARGE)
+        return fail_as(mirror, error);
+    return load_best_file(j, survey, error);
+}
+
+static svs_status load_slot(journal *j, slot_survey *survey, svs_report *report, svs_error *error) {
     svs_error fault;
-    const bool may_start_over = j->mode == JOURNAL_START_OVER;
-    const svs_status status =
-        may_start_over && survey->files[SIDE_MIRROR].fault.status == SVS_TOO_LARGE
-            ? SVS_TOO_LARGE
-            : load_best_file(j, survey, &fault);
-    j->starting_over = may_start_over && can_start_over(status);
+    const svs_status status = load_files(j, survey, &fault);
+    j->starting_over = j->mode == JOURNAL_START_OVER && can_start_over(status);
     if (status == SVS_OK) {
         remember_files(j, survey, report);
     } else if (j->starting_over || (status == SVS_ABSENT && is_writer(j))) {

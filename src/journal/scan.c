@@ -11,15 +11,13 @@ static const stored_commit *last_commit(const scanned_file *scan) {
     return scan->commits.count ? &scan->commits.items[scan->commits.count - 1] : nullptr;
 }
 
-static svs_status check_commit(svs_span file, uint64_t offset, const stored_commit *before,
-                               stored_commit *commit) {
-    if (offset > file.size || file.size - offset < sizeof(commit_header)) return SVS_DAMAGED;
-    *commit = (stored_commit){.offset = offset, .start = (const uint8_t *)file.data + offset};
-    const commit_header *header = memcpy(&commit->header, commit->start, sizeof *header);
-    TRY(svs__check_commit_header(header, file.size - offset));
+svs_status svs__check_commit(const scanned_file *scan, stored_commit *commit, uint64_t length) {
+    const stored_commit *before = last_commit(scan);
+    const commit_header *header = &commit->header;
     if (header->link != (before ? before->header.checksum : 0) ||
         header->id.generation <= (before ? before->header.id.generation : 0) ||
-        (before && (before->header.flags & COMMIT_DELETED)) || !svs__front_is_whole(commit)) {
+        (before && (before->header.flags & COMMIT_DELETED)) || !svs__front_is_whole(commit) ||
+        !svs__measure_commit(commit, length)) {
         return SVS_DAMAGED;
     }
     const uint8_t *body = commit->start + svs__body_offset(header);
@@ -28,8 +26,26 @@ static svs_status check_commit(svs_span file, uint64_t offset, const stored_comm
     return SVS_OK;
 }
 
-static bool add_commit(scanned_file *scan, const stored_commit *commit,
-                       const svs_allocator *allocator) {
+static svs_status check_whole_commit(const scanned_file *scan, uint64_t offset,
+                                     stored_commit *commit) {
+    const svs_span file = svs__chunk_bytes(scan->bytes);
+    if (offset > file.size || file.size - offset < sizeof(commit_header)) return SVS_DAMAGED;
+    *commit = (stored_commit){.offset = offset, .start = (const uint8_t *)file.data + offset};
+    memcpy(&commit->header, commit->start, sizeof commit->header);
+    TRY(svs__check_commit_header(&commit->header, file.size - offset));
+    TRY(svs__check_commit(scan, commit, file.size));
+    const uint8_t *blob = (const uint8_t *)file.data + svs__blobs_offset(commit);
+    for (size_t i = 0; i < commit->header.blob_count; i++) {
+        const blob_record record = svs__blob_record(commit, i);
+        const uint64_t checksum = svs__blob_checksum((svs_span){blob, (size_t)record.size});
+        if (checksum != record.checksum) return SVS_DAMAGED; // check: blob
+        blob += record.size;
+    }
+    return SVS_OK;
+}
+
+bool svs__add_commit(scanned_file *scan, const stored_commit *commit,
+                     const svs_allocator *allocator) {
     for (size_t i = 0; i < commit->header.ancestor_count; i++) {
         commit_id id;
         memcpy(&id, commit->start + sizeof(commit_header) + (i * sizeof id), sizeof id);
@@ -42,20 +58,19 @@ static bool add_commit(scanned_file *scan, const stored_commit *commit,
 
 // Ends with SVS_DAMAGED where the commits do, at the end of the file or before.
 static svs_status follow_commits(scanned_file *scan, const svs_allocator *allocator) {
-    const svs_span file = svs__chunk_bytes(scan->bytes);
     for (uint64_t end = sizeof(slot_header);;) {
         stored_commit commit;
-        svs_status status = check_commit(file, end, last_commit(scan), &commit);
+        svs_status status = check_whole_commit(scan, end, &commit);
         if (status == SVS_DAMAGED && svs__next_page(end) != end) {
-            status = check_commit(file, svs__next_page(end), last_commit(scan), &commit);
+            status = check_whole_commit(scan, svs__next_page(end), &commit);
         }
         TRY(status);
-        if (!add_commit(scan, &commit, allocator)) return SVS_NO_MEMORY;
-        end = svs__commit_end(&commit);
+        if (!svs__add_commit(scan, &commit, allocator)) return SVS_NO_MEMORY;
+        end = commit.end;
     }
 }
 
-static bool is_zeroed(const uint8_t *bytes, size_t size) {
+bool svs__is_zeroed(const uint8_t *bytes, size_t size) {
     return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
@@ -65,9 +80,9 @@ static uint64_t clean_gaps(const scanned_file *scan) {
     uint64_t first_fault = UINT64_MAX;
     for (size_t i = scan->commits.count; i-- > 0;) {
         const stored_commit *commit = &scan->commits.items[i];
-        const uint64_t start = i ? svs__commit_end(commit - 1) : sizeof(slot_header);
+        const uint64_t start = i ? commit[-1].end : sizeof(slot_header);
         const size_t gap = (size_t)(commit->offset - start);
-        if (is_zeroed(commit->start - gap, gap)) continue;
+        if (svs__is_zeroed(commit->start - gap, gap)) continue;
         memset((uint8_t *)commit->start - gap, 0, gap);
         first_fault = commit->offset;
     }
@@ -79,7 +94,7 @@ static const stored_commit *promised_commit(const scanned_file *scan, uint64_t l
     for (size_t i = 0; i < scan->commits.count; i++) {
         const stored_commit *commit = &scan->commits.items[i];
         if (commit->offset == scan->header.head_offset && commit->offset < limit &&
-            svs__commit_end(commit) == scan->header.length &&
+            commit->end == scan->header.length &&
             commit->header.checksum == scan->header.head_checksum) {
             return commit;
         }
@@ -90,7 +105,7 @@ static const stored_commit *promised_commit(const scanned_file *scan, uint64_t l
 static void describe_damage(scanned_file *scan, bool has_header) {
     const svs_span file = svs__chunk_bytes(scan->bytes);
     svs_error *fault = &scan->fault;
-    if (is_zeroed(file.data, file.size)) {
+    if (svs__is_zeroed(file.data, file.size)) {
         svs_fail(fault, SVS_DAMAGED, "the file %s", file.size ? "holds only zeros" : "is empty");
     } else if (!has_header) {
         svs_fail(fault, SVS_DAMAGED, "%s",
@@ -196,7 +211,7 @@ bool svs__file_equals(const journal_options *options, const char *name, const sc
 
 void svs__verified_parts(const scanned_file *scan, slot_header *header, svs_span parts[2]) {
     const stored_commit *head = last_commit(scan);
-    *header = svs__slot_header(svs__commit_end(head), head->offset, head->header.checksum);
+    *header = svs__slot_header(head->end, head->offset, head->header.checksum);
     parts[0] = (svs_span){header, sizeof *header};
     parts[1] = (svs_span){head->start - head->offset + sizeof *header,
                           (size_t)header->length - sizeof *header};

@@ -226,7 +226,7 @@ static svs_status retire_side_file(const journal *j, const found_side_file *file
 
 void svs__sweep(journal *j) {
     // Until both files have the commit that settles a conflict, one mishap could undo it.
-    if (!j->has_leftovers || (j->ledger.generations.count && !j->in_step)) return;
+    if (!j->has_leftovers || j->unchecked || (j->ledger.generations.count && !j->in_step)) return;
     found_side_files found = {};
     const bool listed = survey_side_files(j, &found, nullptr) == SVS_OK;
     j->has_leftovers = !listed;

@@ -34,7 +34,7 @@ svs_status svs__journal_image(journal *j, svs_buffer *image, svs_error *error) {
 }
 
 svs_status svs__journal_export(const journal *j, svs_buffer *image, svs_error *error) {
-    if (!j->source.commits.count) {
+    if (!j->source.commits.count || j->source.skimmed) {
         return svs__in_file(svs_fail(error, SVS_ABSENT, "no save was loaded"), main_name(j), error);
     }
     slot_header header;
@@ -119,17 +119,16 @@ svs_status svs__slot_delete(const journal_options *options, const char *file, sv
 
 static svs_status install_files(journal *j, const journal *image, svs_report *report,
                                 svs_error *error) {
-    slot_header header;
-    svs_span parts[2];
-    svs__verified_parts(&image->source, &header, parts);
+    verified_file file;
+    const file_plan *plan = svs__plan_verified(&image->source, &file);
     if (svs__newest_generation(&image->ledger)->about.deleted) {
         // The other device never saw this one's conflicts, so they stay.
         if (j->mirror_conflicts) TRY(svs__journal_repair(j, report, error));
-        TRY(write_tombstone(j, parts, 2, error));
+        TRY(write_tombstone(j, file.parts, 2, error));
         return remove_slot_files(j, false, error);
     }
     svs_error mirror_fault;
-    const svs_status status = svs__replace_files(j, parts, 2, false, &mirror_fault, report, error);
+    const svs_status status = svs__replace_files(j, plan, false, &mirror_fault, report, error);
     forbid_writing(j, "replaced");
     if (status == SVS_OK && mirror_fault.status != SVS_OK) {
         svs__report_error(report, SVS_NOTE_NOT_MIRRORED, &mirror_fault);

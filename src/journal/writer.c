@@ -14,6 +14,8 @@ typedef struct commit_draft {
     file_plan *plan;
     size_t first_part;
     uint64_t first_chunk;
+    size_t first_blob;
+    LIST_OF(svs_span) blobs;
     size_t change_count;
     svs_buffer table;
     svs_buffer changes;
@@ -32,6 +34,7 @@ void svs__plan_clear(file_plan *plan) {
     }
     svs__release(plan_allocator(plan), (void *)plan->blocks.items);
     svs__release(plan_allocator(plan), plan->parts.items);
+    svs__release(plan_allocator(plan), (void *)plan->blobs.items);
     ZSTD_freeCCtx(plan->compressor);
     *plan = (file_plan){.options = plan->options, .ledger = plan->ledger, .keep = plan->keep};
 }
@@ -52,7 +55,7 @@ static svs_span pack_chunk(commit_draft *draft, const journal_chunk *chunk) {
     const svs_span plain = chunk->bytes;
     // Past the limit a load could not unpack them all.
     if (!level || plain.size < LEAST_PACKED_SIZE ||
-        plan->ledger->plain_size > plan->options->limits.bytes) {
+        plan->ledger->chunks.plain_size > plan->options->limits.bytes) {
         return (svs_span){};
     }
     if (!plan->compressor) plan->compressor = ZSTD_createCCtx();
@@ -64,19 +67,62 @@ static svs_span pack_chunk(commit_draft *draft, const journal_chunk *chunk) {
     return ZSTD_isError(size) ? (svs_span){} : (svs_span){packed, size};
 }
 
-static uint64_t place_chunk(commit_draft *draft, const journal_chunk *chunk) {
-    file_plan *plan = draft->plan;
-    held_chunk *held = svs__held_chunk(plan->ledger, chunk);
-    if (held->layout == plan->tail.layout) return held->number;
-    held->layout = plan->tail.layout;
-    held->number = plan->tail.chunk_count++;
+// A blob is bound to its commit by its checksum, which that commit authenticates.
+static svs_span seal_blob(file_plan *plan, svs_span plain) {
+    const svs_key *key = plan->options->encryption.key;
+    if (!key) return plain;
+    uint8_t *sealed = plan_block(plan, plain.size + SEAL_OVERHEAD);
+    if (!sealed) return (svs_span){};
+    memcpy(sealed + SEAL_NONCE_SIZE, plain.data, plain.size);
+    key->seal(key, sealed, plain.size, (svs_span){});
+    return (svs_span){sealed, plain.size + SEAL_OVERHEAD};
+}
 
+// `stored` has no data for one that is only in the files, and is copied from there as it is.
+static bool place_blob(commit_draft *draft, held_chunk *held, svs_span stored,
+                       uint64_t unpacked_size) {
+    file_plan *plan = draft->plan;
+    if (!svs__make_places(&plan->ledger->chunks, held)) return false;
+    blob_place *planned = &held->places->planned;
+    if (stored.data) {
+        stored = seal_blob(plan, stored);
+        *planned = (blob_place){0, {stored.size, svs__blob_checksum(stored)}, unpacked_size};
+    } else {
+        *planned = held->places->current;
+        stored.size = (size_t)planned->record.size;
+        plan->absent_blobs++;
+    }
+    svs__set_stored_size(&plan->ledger->chunks, held, stored.size);
+    svs__write_varint(&draft->table_writer, 0);
+    svs__write_varint(&draft->table_writer, planned->unpacked_size + 1);
+    return stored.size && LIST_PUSH(plan_allocator(plan), &draft->blobs, stored) &&
+           LIST_PUSH(plan_allocator(plan), &plan->blobs, held);
+}
+
+static bool place_new_chunk(commit_draft *draft, held_chunk *held) {
+    file_plan *plan = draft->plan;
+    const journal_chunk *chunk = held->chunk;
+    if (!chunk) return place_blob(draft, held, (svs_span){}, 0);
     const svs_span packed = chunk->unpacked_size ? chunk->bytes : pack_chunk(draft, chunk);
     const svs_span stored = packed.data ? packed : chunk->bytes;
-    svs__set_stored_size(plan->ledger, held, stored.size);
+    const uint64_t unpacked_size = packed.data ? svs__chunk_plain_size(chunk) : 0;
+    // Half of a commit's blobs are left for those that cannot go anywhere else.
+    if (stored.size >= LEAST_BLOB_SIZE && draft->blobs.count < UINT16_MAX / 2) {
+        return place_blob(draft, held, stored, unpacked_size);
+    }
+    if (held->places) held->places->current = (blob_place){}; // So it now stays in memory.
+    svs__set_stored_size(&plan->ledger->chunks, held, stored.size);
     svs__write_varint(&draft->table_writer, stored.size);
-    svs__write_varint(&draft->table_writer, packed.data ? svs__chunk_plain_size(chunk) : 0);
-    if (!LIST_PUSH(plan_allocator(plan), &plan->parts, stored)) draft->failed = true;
+    svs__write_varint(&draft->table_writer, unpacked_size);
+    return LIST_PUSH(plan_allocator(plan), &plan->parts, stored);
+}
+
+static uint64_t place_chunk(commit_draft *draft, held_chunk *held) {
+    file_tail *tail = &draft->plan->tail;
+    if (held->layout == tail->layout) return held->number;
+    held->layout = tail->layout;
+    held->number = tail->chunk_count++;
+    if (!place_new_chunk(draft, held)) draft->failed = true;
     return held->number;
 }
 
@@ -97,6 +143,7 @@ static void start_draft(commit_draft *draft, file_plan *plan) {
     *draft = (commit_draft){.plan = plan,
                             .first_part = plan->parts.count,
                             .first_chunk = plan->tail.chunk_count,
+                            .first_blob = plan->blobs.count,
                             .table = {.allocator = *plan_allocator(plan)},
                             .changes = {.allocator = *plan_allocator(plan)},
                             .table_writer = {.buffer = &draft->table},
@@ -173,13 +220,30 @@ static bool seal_commit(file_plan *plan, size_t body_part, const commit_header *
     return true;
 }
 
-static svs_status finish_draft(commit_draft *draft, const kept_generation *generation,
-                               uint32_t flags, const commit_lineage *ancestors, svs_error *error) {
+// They follow the body, which ends at `plan->end`.
+static bool add_blob_parts(const commit_draft *draft) {
+    file_plan *plan = draft->plan;
+    for (size_t i = 0; i < draft->blobs.count; i++) {
+        if (!LIST_PUSH(plan_allocator(plan), &plan->parts, draft->blobs.items[i])) return false;
+        plan->blobs.items[draft->first_blob + i]->places->planned.offset = plan->end;
+        plan->end += draft->blobs.items[i].size;
+    }
+    return true;
+}
+
+static svs_status assemble_commit(commit_draft *draft, const kept_generation *generation,
+                                  uint32_t flags, const commit_lineage *ancestors,
+                                  svs_error *error) {
     if (!finish_body(draft)) return svs__no_memory(error);
+    if (draft->blobs.count > UINT16_MAX) {
+        return svs_fail(error, SVS_TOO_LARGE, "a generation may have at most %d large chunks",
+                        UINT16_MAX);
+    }
     file_plan *plan = draft->plan;
     const size_t body = draft->first_part + PART_TABLE;
     commit_header header = header_for(plan, generation, flags);
-    header.ancestor_count = ancestors ? (uint32_t)ancestors->runs.count : 0;
+    header.ancestor_count = ancestors ? (uint16_t)ancestors->runs.count : 0;
+    header.blob_count = (uint16_t)draft->blobs.count;
     for (size_t i = body; i < plan->parts.count; i++) header.body_size += plan->parts.items[i].size;
 
     uint8_t *front = plan_block(plan, svs__body_offset(&header));
@@ -187,6 +251,11 @@ static svs_status finish_draft(commit_draft *draft, const kept_generation *gener
     if (header.ancestor_count) {
         memcpy(front + sizeof header, ancestors->runs.items,
                header.ancestor_count * sizeof(commit_id));
+    }
+    for (size_t i = 0; i < header.blob_count; i++) {
+        memcpy(front + svs__records_offset(&header) + (i * sizeof(blob_record)),
+               &plan->blobs.items[draft->first_blob + i]->places->planned.record,
+               sizeof(blob_record));
     }
     const bool sealed = header.features & FEATURE_ENCRYPTED;
     memcpy(front + svs__summary_offset(&header) + (sealed ? SEAL_NONCE_SIZE : 0),
@@ -197,8 +266,16 @@ static svs_status finish_draft(commit_draft *draft, const kept_generation *gener
 
     const uint64_t offset = plan->end;
     plan->end += svs__body_offset(&header) + header.body_size;
+    if (!add_blob_parts(draft)) return svs__no_memory(error);
     plan->tail.header = svs__slot_header(plan->end, offset, header.checksum);
     return SVS_OK;
+}
+
+static svs_status finish_draft(commit_draft *draft, const kept_generation *generation,
+                               uint32_t flags, const commit_lineage *ancestors, svs_error *error) {
+    const svs_status status = assemble_commit(draft, generation, flags, ancestors, error);
+    svs__release(plan_allocator(draft->plan), draft->blobs.items);
+    return status;
 }
 
 static svs_status plan_staged(file_plan *plan, const staged_commit *staged,
@@ -273,6 +350,7 @@ svs_status svs__plan_rewrite(file_plan *plan, const rewrite_request *request, sv
     const bool ready = LIST_PUSH(plan_allocator(plan), &plan->parts, header) &&
                        LIST_PUSH(plan_allocator(plan), &plan->parts, gap) &&
                        svs__list_versions(plan->ledger, 0, INT64_MAX, &versions);
+    svs__sort_versions(&versions);
     const svs_status status =
         ready ? plan_history(plan, request, &versions, error) : svs__no_memory(error);
     svs__release(plan_allocator(plan), (void *)versions.items);

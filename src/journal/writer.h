@@ -18,7 +18,9 @@ typedef struct file_plan {
     file_tail tail;
     uint64_t offset; ///< Where the parts go.
     uint64_t end;
-    LIST_OF(svs_span) parts;
+    LIST_OF(svs_span) parts;     ///< One with no data is a blob that is only in the files.
+    LIST_OF(held_chunk *) blobs; ///< In the order of the parts.
+    size_t absent_blobs;
     LIST_OF(void *) blocks;
     struct ZSTD_CCtx_s *compressor;
 } file_plan;

@@ -178,6 +178,10 @@ static svs_status load_entry(void *context, const journal_entry *stored, svs_err
 
 svs_status svs__entries_load(entry_table *table, journal *source, uint64_t generation,
                              bool as_saved, svs_error *error) {
+    const size_t expected = svs__journal_entry_count(source);
+    if (!svs__map_reserve(&table->by_key, expected) ||
+        !LIST_RESERVE(table->allocator, &table->all, expected))
+        return svs__no_memory(error);
     entry_loader loader = {table, as_saved, {.allocator = table->allocator}};
     const svs_status status = svs__journal_entries(source, generation, load_entry, &loader, error);
     svs__map_free(&loader.type_of_chunk);

@@ -65,8 +65,11 @@ static svs_status open_journal(open_job *opening, svs_error *error) {
     if (options->must_exist && !store->options.legacy && !options->stepwise &&
         !store->journal.backend->fetch)
         TRY(svs__slot_exists(store->journal.backend, file, error));
+    journal_options settings = store->journal;
+    settings.history_on_disk = !options->generation;
+    settings.progress = &slot->read_progress;
     const svs_status status =
-        svs__journal_open(&store->journal, file, mode, store->job_report, &slot->journal, error);
+        svs__journal_open(&settings, file, mode, store->job_report, &slot->journal, error);
     if (status == SVS_ABSENT && !options->generation) return SVS_OK;
     TRY(status);
     if (!options->read_only) learn_order(store);
@@ -98,9 +101,12 @@ static svs_status run_open(store_job *job, svs_error *error) {
     TRY(svs__check_version(store, shown->version, error));
     TRY(svs__describe_save(&store->allocator, slot->name, nullptr, shown, &opening->info, error));
 
-    // A save that needs no step is accepted already, so it is repaired here, off the game's thread.
-    if (!slot->options.read_only && (store->options.any_version || shown->version == none.version))
-        svs__journal_repair(slot->journal, store->job_report, nullptr);
+    // A save that needs no step is accepted already, so it is repaired here, off the game's thread,
+    // unless that would keep the game waiting for its history to be read.
+    if (slot->options.read_only) return SVS_OK;
+    slot->repair_is_due = !(store->options.any_version || shown->version == none.version) ||
+                          !svs__journal_is_checked(slot->journal);
+    if (!slot->repair_is_due) svs__journal_repair(slot->journal, store->job_report, nullptr);
     return SVS_OK;
 }
 
@@ -129,7 +135,8 @@ svs_status svs__slot_opened(open_slot *slot, svs_status status, const svs_error 
         return status;
     }
     slot->phase = SLOT_READY;
-    if (!slot->options.read_only && slot->info.version != slot->heading.version) {
+    if (slot->repair_is_due) {
+        slot->repair_is_due = false;
         // Without memory for the job, the first save does the repair.
         store_job *repair = svs__job_create(slot->store, slot, &repair_kind, sizeof *repair);
         if (repair) svs__job_submit(repair);
@@ -300,6 +307,6 @@ float svs_slot_progress(const svs_slot *slot) {
     const open_slot *open = slot ? slot->open : nullptr;
     if (!open || open->phase != SLOT_OPENING) return 1;
 
-    const store_job *running = open->store->jobs.first;
-    return running->slot == open && running->started ? 0.5F : 0;
+    // The last tenth is taking the entries, which the next poll does.
+    return (float)open->read_progress * 0.0009F;
 }

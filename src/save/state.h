@@ -113,6 +113,8 @@ struct open_slot {
     // These belong to the slot's job while one is running; `file` only to the one that opens.
     journal *journal; ///< Null for a read-only slot with no save.
     file_name file;
+    bool repair_is_due;
+    atomic_uint read_progress; ///< In thousandths. The game's thread may read it at any time.
 
     entry_table entries;
     slot_heading heading;

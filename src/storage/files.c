@@ -74,29 +74,46 @@ svs_status svs__file_read(const svs_backend *backend, const char *name, uint64_t
     return svs__in_file(status, name, error);
 }
 
-static svs_status write_new_file(const svs_backend *backend, const char *name,
-                                 const svs_span *parts, size_t count, svs_error *error) {
+static svs_status write_new_file(const svs_backend *backend, const char *name, file_filler *fill,
+                                 void *context, svs_error *error) {
     open_file file;
     TRY(svs__file_open(backend, name, SVS_OPEN_CREATE, &file, error));
-    svs_status status = svs__file_write_at(&file, 0, parts, count, error);
+    svs_status status = fill(context, &file, error);
     // Without this the new name could reach the disk before the bytes do.
     if (status == SVS_OK) status = svs__file_sync(&file, error); // sync: temporary
     svs__file_close(&file);
     return status;
 }
 
-svs_status svs__file_replace(const svs_backend *backend, const char *name, const char *temporary,
-                             const svs_span *parts, size_t count, svs_error *error) {
+svs_status svs__file_replace_by(const svs_backend *backend, const char *name, const char *temporary,
+                                file_filler *fill, void *fill_context, svs_error *error) {
     void *context = backend->context;
-    if (backend->replace) {
-        return svs__in_file(backend->replace(context, name, parts, count, error), name, error);
-    }
-    svs_status status = write_new_file(backend, temporary, parts, count, error);
+    svs_status status = write_new_file(backend, temporary, fill, fill_context, error);
     if (status == SVS_OK) status = backend->rename(context, temporary, name, error);
     if (status == SVS_OK) status = svs__folder_sync(backend, error); // sync: rename
     // A full disk gets its room back. If this fails too, the next open removes the file.
     if (status != SVS_OK) backend->remove(context, temporary, nullptr);
     return svs__in_file(status, name, error);
+}
+
+typedef struct file_parts {
+    const svs_span *parts;
+    size_t count;
+} file_parts;
+
+static svs_status fill_with_parts(void *context, const open_file *file, svs_error *error) {
+    const file_parts *contents = context;
+    return svs__file_write_at(file, 0, contents->parts, contents->count, error);
+}
+
+svs_status svs__file_replace(const svs_backend *backend, const char *name, const char *temporary,
+                             const svs_span *parts, size_t count, svs_error *error) {
+    if (backend->replace) {
+        return svs__in_file(backend->replace(backend->context, name, parts, count, error), name,
+                            error);
+    }
+    return svs__file_replace_by(backend, name, temporary, fill_with_parts,
+                                &(file_parts){parts, count}, error);
 }
 
 svs_status svs__file_remove(const svs_backend *backend, const char *name, svs_error *error) {

@@ -56,6 +56,11 @@ static inline svs_status svs__folder_sync(const svs_backend *backend, svs_error 
 [[nodiscard]] svs_status svs__file_replace(const svs_backend *backend, const char *name,
                                            const char *temporary, const svs_span *parts,
                                            size_t count, svs_error *error);
+typedef svs_status file_filler(void *context, const open_file *file, svs_error *error);
+/// The same for contents that are not all in memory. Not for a backend with `replace`.
+[[nodiscard]] svs_status svs__file_replace_by(const svs_backend *backend, const char *name,
+                                              const char *temporary, file_filler *fill,
+                                              void *context, svs_error *error);
 /// Durable. A file that is absent is no failure.
 [[nodiscard]] svs_status svs__file_remove(const svs_backend *backend, const char *name,
                                           svs_error *error);

@@ -1,6 +1,9 @@
 #include "fixture.h"
 
+#include "base/hash.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 
 svs_backend *backend;
 journal_options options;
@@ -35,6 +38,21 @@ journal *open_and_repair(const journal_options *with, svs_report *report) {
     return j;
 }
 
+// The text, a zero byte, and letters that follow from it and that compress a little.
+static char *large_bytes(const char *text) {
+    char *bytes = malloc(LARGE_SIZE);
+    uint64_t seed = svs__hash(text, strlen(text), 0);
+    for (size_t i = 0; i < LARGE_SIZE; i += 8) {
+        svs__store64(bytes + i, random_next(&seed) & 0x7F7F7F7F7F7F7F7F);
+    }
+    return memcpy(bytes, text, strlen(text) + 1);
+}
+
+static journal_chunk *make_chunk(const char *text) {
+    if (text[0] != '*') return svs__chunk_copy(nullptr, (svs_span){text, strlen(text)});
+    return svs__chunk_take(&(svs_buffer){.data = large_bytes(text), .size = LARGE_SIZE});
+}
+
 svs_status try_commit(journal *j, const char *changes, journal_commit commit, svs_report *report) {
     entry_text copy;
     snprintf(copy.text, sizeof copy.text, "%s", changes);
@@ -47,7 +65,7 @@ svs_status try_commit(journal *j, const char *changes, journal_commit commit, sv
         *parts++ = '\0';
         const size_t first = chunk_count;
         for (const char *part; (part = strtok_r(parts, "+", &parts));) {
-            chunks[chunk_count++] = svs__chunk_copy(nullptr, (svs_span){part, strlen(part)});
+            chunks[chunk_count++] = make_chunk(part);
         }
         entries[commit.change_count++] = (journal_entry){word, chunks + first, chunk_count - first};
     }
@@ -68,22 +86,50 @@ void save_to(const journal_options *with, const char *changes) {
     svs__journal_close(j);
 }
 
-static svs_status print_entry(void *context, const journal_entry *entry, svs_error *) {
-    char *text = context;
+static void print_entry(char *text, const journal_entry *entry) {
     size_t used = strlen(text);
     used += (size_t)snprintf(text + used, sizeof(entry_text) - used, "%s%s", used ? " " : "",
                              entry->name);
     for (size_t i = 0; i < entry->chunk_count && used < sizeof(entry_text); i++) {
         const svs_span bytes = svs__chunk_bytes(entry->chunks[i]);
+        const size_t size = strnlen(bytes.data, bytes.size);
+        if (bytes.size == LARGE_SIZE) {
+            char *expected = large_bytes(bytes.data);
+            assert_int_equal(memcmp(bytes.data, expected, LARGE_SIZE), 0);
+            free(expected);
+        }
         used += (size_t)snprintf(text + used, sizeof(entry_text) - used, "%c%.*s", i ? '+' : '=',
-                                 (int)bytes.size, (const char *)bytes.data);
+                                 (int)size, (const char *)bytes.data);
     }
+}
+
+typedef struct entry_collection {
+    journal_entry entries[64];
+    journal_chunk *chunks[64][16];
+    size_t count;
+} entry_collection;
+
+// Nothing changes the journal before they are printed, so they need no holding.
+static svs_status collect_entry(void *context, const journal_entry *entry, svs_error *) {
+    entry_collection *all = context;
+    journal_chunk **chunks = all->chunks[all->count];
+    const size_t count = svs__min(entry->chunk_count, COUNT_OF(all->chunks[0]));
+    memcpy((void *)chunks, (const void *)entry->chunks, count * sizeof(void *));
+    all->entries[all->count++] = (journal_entry){entry->name, chunks, count};
     return SVS_OK;
 }
 
+static int compare_entries(const void *a, const void *b) {
+    return strcmp(((const journal_entry *)a)->name, ((const journal_entry *)b)->name);
+}
+
 svs_status try_contents(journal *j, uint64_t generation, entry_text *contents) {
+    entry_collection all = {};
+    const svs_status status = svs__journal_entries(j, generation, collect_entry, &all, &test_error);
+    qsort(all.entries, all.count, sizeof all.entries[0], compare_entries);
     contents->text[0] = '\0';
-    return svs__journal_entries(j, generation, print_entry, contents->text, &test_error);
+    for (size_t i = 0; i < all.count; i++) print_entry(contents->text, &all.entries[i]);
+    return status;
 }
 
 entry_text contents_of(journal *j, uint64_t generation) {

@@ -7,6 +7,8 @@
 #define SLOT "slot 1.sav"
 #define MIRROR "slot 1.sav.bak"
 
+enum { LARGE_SIZE = 72'000 };
+
 /// Each CASE starts with an empty memory backend, default options for it and an empty report.
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 #define ASSERT_NOTE(kind, words) ASSERT_CONTAINS(note_text(kind), words)
@@ -25,7 +27,7 @@ journal *open_slot(const journal_options *with, journal_mode mode, svs_report *r
 journal *open_and_repair(const journal_options *with, svs_report *report);
 
 /// `changes` is like "a=1 b=2+3 c=": chunks are joined by +, and an empty value removes the entry.
-/// The summary is `changes` itself.
+/// A chunk that starts with * is padded to LARGE_SIZE. The summary is `changes` itself.
 svs_status try_commit(journal *j, const char *changes, journal_commit commit, svs_report *report);
 void save(journal *j, const char *changes);
 /// Opens SLOT, saves and closes it.

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
+// Never zero, and different at each place for neighbouring stamps.
 static char story_letter(int64_t stamp, size_t index) {
-    return (char)('!' + ((((uint64_t)stamp * 31) + (index * index)) % 89));
+    return (char)('!' + (((uint64_t)stamp + index + (index >> 6)) & 63));
 }
 
 svs_status put_stamp(svs_slot *slot, int64_t stamp, size_t story_size, svs_error *error) {

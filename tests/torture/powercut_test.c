@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_REBOOTS = 128 };
+enum { MOST_REBOOTS = 128, LARGE_STORY_SIZE = 64'000 };
 
 /// Hashes, with 0 for an empty place. It is sized once, and never half full.
 typedef struct hash_set {
@@ -94,7 +94,10 @@ static void check_with_each_file_destroyed(const trial *t) {
         const size_t slot = i / 2;
         if (t->promised.halved[slot].count == 0 || (slot && !t->promised.needs_a_slot)) continue;
         trial copy = rebooted(t, 1);
-        if (destroy_file(copy.disk, slot_files[slot][i % 2], is_sampled(2))) {
+        // A slot that is coming or going may have one file, and a flaw there shows an older save.
+        const size_t ways = set_has(&t->promised.halved[slot], SHOWS_NOTHING) ? 2 : 3;
+        if (destroy_file(copy.disk, slot_files[slot][i % 2],
+                         (destruction)random_below(&run.seed, ways))) {
             check_disk(copy, slot);
         } else {
             svs_powercut_destroy(copy.disk);
@@ -185,16 +188,22 @@ static void explore_scenario(void) {
     }
 }
 
+// Variants 0 to 3 are plain or encrypted, appending or in whole files. 4 and 5 have saves so large
+// that opening leaves the older ones unread; they cost more, and so are sampled more thinly.
 static void explore_round(const svs_key *key, bool sample) {
-    for (size_t i = 0; i < 4 * scenario_count && run.lost == 0; i++) {
-        const size_t variant = i % 4;
-        if (sample && variant != (i / 4) % 4 && variant != 0) continue;
-        run.scenario = &scenarios[i / 4];
-        run.whole_files = variant / 2;
-        run.story_size = 600 + random_below(&run.seed, 3000);
-        run.options = (svs_store_options){.encryption = {.key = variant % 2 ? key : nullptr},
+    for (size_t i = 0; i < 6 * scenario_count && run.lost == 0; i++) {
+        const size_t variant = i % 6;
+        const bool large = variant >= 4;
+        if (sample && variant != (i / 6) % 6 && variant != 0) continue;
+        run.scenario = &scenarios[i / 6];
+        run.whole_files = variant / 2 == 1;
+        run.story_size = large ? LARGE_STORY_SIZE : 600 + random_below(&run.seed, 3000);
+        run.reboots = sample ? 4 : MOST_REBOOTS / (large ? 8U : 1U);
+        run.rarity = (sample ? 24U : 1U) * (large ? 8U : 1U);
+        run.options = (svs_store_options){.keep = large ? 2 : 0,
+                                          .encryption = {.key = variant % 2 ? key : nullptr},
                                           .jobs = {.no_threads = true},
-                                          .compress = is_sampled(4)};
+                                          .compress = !large && is_sampled(4)};
         explore_scenario();
     }
 }
@@ -204,8 +213,7 @@ int main(int count, char **arguments) {
     svs_key *key = svs_key_create((uint8_t[SVS_KEY_SIZE]){7}, SVS_KEY_SIZE, nullptr, nullptr);
     run.disks.capacity = (2 * wanted) + (1 << 20);
     run.disks.hashes = calloc(run.disks.capacity, sizeof(uint64_t));
-    run.reboots = wanted ? MOST_REBOOTS : 4;
-    run.rarity = wanted ? 1 : 24;
+
     do {
         explore_round(key, wanted == 0);
         printf("%zu states, %zu lost\n", run.disks.count, run.lost);

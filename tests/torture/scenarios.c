@@ -67,6 +67,7 @@ int64_t open_and_look(trial *t, size_t slot) {
     t->slot = svs_slot_open(fresh_store(t), slot_names[slot], &last_error);
     if (!t->slot) return last_error.status == SVS_DAMAGED ? SHOWS_DAMAGE : SHOWS_ERROR;
     const int64_t stamp = stamp_of(t->slot);
+    (void)svs_store_flush(t->store, nullptr); // A large slot's mirror is checked after it opens.
     if (svs_powercut_struck(t->disk) == struck_before && set_has(&t->promised.whole[slot], stamp) &&
         !svs_report_find(svs_slot_report(t->slot), SVS_NOTE_REPAIR_FAILED)) {
         promise(t, slot, stamp, true);
@@ -95,14 +96,15 @@ static void place_file(svs_powercut *disk, const char *name, svs_buffer *bytes) 
     svs_buffer_free(bytes);
 }
 
-bool destroy_file(svs_powercut *disk, const char *name, bool by_removal) {
+bool destroy_file(svs_powercut *disk, const char *name, destruction way) {
     const svs_backend *backend = svs_powercut_backend(disk);
     if (svs__file_info(backend, name, &(svs_file_info){}, nullptr) != SVS_OK) return false;
-    if (by_removal) {
+    if (way == BY_REMOVAL) {
         must(svs__file_remove(backend, name, &last_error));
     } else {
         svs_buffer bytes = take_file(disk, name);
-        memset(bytes.data, 0, bytes.size);
+        if (way == BY_ZEROS) memset(bytes.data, 0, bytes.size);
+        if (way == BY_ONE_BIT && bytes.size > 100) bytes.data[bytes.size - 100] ^= 1;
         place_file(disk, name, &bytes);
     }
     return true;
@@ -129,7 +131,7 @@ static void with_a_long_file(trial *t) {
 
 static void with_a_lost_file(trial *t, size_t which) {
     save_up_to(t, 2);
-    destroy_file(t->disk, slot_files[0][which], false);
+    destroy_file(t->disk, slot_files[0][which], BY_ZEROS);
     t->promised.halved[0] = (stamp_set){};
 }
 
@@ -138,7 +140,7 @@ static void with_a_lost_mirror(trial *t) { with_a_lost_file(t, 1); }
 
 static void with_both_lost(trial *t) {
     with_a_lost_sav(t);
-    destroy_file(t->disk, slot_files[0][1], false);
+    destroy_file(t->disk, slot_files[0][1], BY_ZEROS);
     promise(t, 0, SHOWS_DAMAGE, false);
 }
 

@@ -45,5 +45,8 @@ bool set_has(const stamp_set *set, int64_t stamp);
 /// throughout, that is from then on the only thing that the slot may show.
 int64_t open_and_look(trial *t, size_t slot);
 void close_game(trial *t);
-/// Removes a file, or fills it with zeros. False if there is none.
-bool destroy_file(svs_powercut *disk, const char *name, bool by_removal);
+
+typedef enum destruction : uint8_t { BY_REMOVAL, BY_ZEROS, BY_ONE_BIT } destruction;
+
+/// False if there is no such file.
+bool destroy_file(svs_powercut *disk, const char *name, destruction way);
