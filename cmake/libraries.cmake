@@ -67,6 +67,15 @@ function(savestone_add_library target alias)
   endif()
 endfunction()
 
+# Windows programs of ours link this, so that their arguments and C library take UTF-8 paths.
+if(WIN32 AND (SAVESTONE_TOOL OR SAVESTONE_TESTS))
+  add_library(savestone_utf8_program INTERFACE)
+  add_library(savestone_manifest OBJECT ${CMAKE_CURRENT_LIST_DIR}/utf8-program.rc)
+  target_include_directories(savestone_manifest PRIVATE ${CMAKE_CURRENT_LIST_DIR})
+  target_link_libraries(savestone_utf8_program INTERFACE $<TARGET_OBJECTS:savestone_manifest>)
+  add_dependencies(savestone_utf8_program savestone_manifest)
+endif()
+
 savestone_add_library(savestone savestone SOURCES src/*/*.c PACKAGES libxxhash libzstd
                       LINK ${system_libraries})
 if(SAVESTONE_ENCRYPTION)

@@ -66,8 +66,8 @@ bool svs__each_windows_file(const wide_path *folder, bool (*visit)(void *context
     wide_path pattern = *folder;
     if (!svs__wide_append(&pattern, "*")) return false;
     WIN32_FIND_DATAW found;
-    const HANDLE search = FindFirstFileExW(pattern.text, FindExInfoBasic, &found,
-                                           FindExSearchNameMatch, nullptr, 0);
+    const HANDLE search =
+        FindFirstFileExW(pattern.text, FindExInfoBasic, &found, FindExSearchNameMatch, nullptr, 0);
     // An empty root folder has not even a `.` to find.
     if (search == INVALID_HANDLE_VALUE) return GetLastError() == ERROR_FILE_NOT_FOUND;
     bool wanted = true;

@@ -53,8 +53,8 @@ typedef struct held_wait {
     uint32_t pause;
 } held_wait;
 
-/// After a failure on `path` (may be null): if another program may be holding it and there is time left, pauses
-/// and gives true. Keeps the last error.
+/// After a failure on `path` (may be null): if another program may be holding it and there is time
+/// left, pauses and gives true. Keeps the last error.
 [[nodiscard]] bool svs__wait_if_held(held_wait *wait, const wide_path *path);
 /// CreateFileW, tried again while the file is held. Opens folders too.
 [[nodiscard]] HANDLE svs__open_patiently(const wide_path *path, DWORD access, DWORD sharing,

@@ -1,11 +1,10 @@
 #include "journal/synced.h"
 
+#include "base/system.h"
 #include "journal/slots.h"
 
-#include <time.h>
-
 constexpr int guard_tries = 2000;
-constexpr long guard_pause_ns = 5'000'000;
+constexpr uint32_t guard_pause_ms = 5;
 
 static svs_status find_sync_state(const svs_backend *backend, const char *file, svs_error *error) {
     svs_file_info info;
@@ -33,7 +32,7 @@ svs_status svs__lock_slot(const svs_backend *backend, const char *file, bool for
                 return status;
             }
             if (guarded != SVS_BUSY) break;
-            nanosleep(&(struct timespec){.tv_nsec = guard_pause_ns}, nullptr);
+            svs__sleep(guard_pause_ms);
         }
     }
     if (error) *error = first;

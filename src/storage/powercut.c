@@ -7,7 +7,7 @@
 
 // Locks the disk, and says whether this call is one that fails.
 static svs_status begin_call(svs_powercut *disk, bool changes, svs_error *error) {
-    pthread_mutex_lock(&disk->mutex);
+    svs__mutex_lock(&disk->mutex);
     if (changes && disk->changes_left != UINT64_MAX && disk->changes_left-- == 0) {
         disk->is_cut = disk->struck = true;
     }
@@ -18,7 +18,7 @@ static svs_status begin_call(svs_powercut *disk, bool changes, svs_error *error)
 }
 
 static svs_status end_call(svs_powercut *disk, svs_status status) {
-    pthread_mutex_unlock(&disk->mutex);
+    svs__mutex_unlock(&disk->mutex);
     return status;
 }
 
@@ -54,7 +54,7 @@ static void cut_unlock(void *context, void *lock) { CACHE((svs_powercut *)contex
 
 static void cut_close(void *context, void *file) {
     svs_powercut *disk = context;
-    pthread_mutex_lock(&disk->mutex);
+    svs__mutex_lock(&disk->mutex);
     CACHE(disk, close, file);
     end_call(disk, SVS_OK);
 }
@@ -218,7 +218,7 @@ svs_powercut *svs_powercut_create(const svs_powercut_options *options) {
     svs_powercut *disk = svs__allocate_zeroed(given.allocator, 1, sizeof *disk);
     if (!disk) return nullptr;
     svs__ram_start(&disk->cache, given.allocator);
-    pthread_mutex_init(&disk->mutex, nullptr);
+    svs__mutex_start(&disk->mutex);
     disk->changes_left = disk->calls_left = UINT64_MAX;
     disk->backend = (svs_backend){.context = disk,
                                   .location = "a simulated disk",
@@ -250,21 +250,21 @@ void svs_powercut_destroy(svs_powercut *disk) {
     svs__release(&allocator, disk->namings.items);
     svs__ram_unlink_all(&disk->cache, &disk->synced_names);
     svs__ram_finish(&disk->cache);
-    pthread_mutex_destroy(&disk->mutex);
+    svs__mutex_finish(&disk->mutex);
     svs__release(&allocator, disk);
 }
 
 const svs_backend *svs_powercut_backend(svs_powercut *disk) { return &disk->backend; }
 
 void svs_powercut_cut_after(svs_powercut *disk, uint64_t changes) {
-    pthread_mutex_lock(&disk->mutex);
+    svs__mutex_lock(&disk->mutex);
     disk->changes_left = changes;
     disk->struck = false;
     end_call(disk, SVS_OK);
 }
 
 void svs_powercut_fail_after(svs_powercut *disk, uint64_t calls, svs_status status) {
-    pthread_mutex_lock(&disk->mutex);
+    svs__mutex_lock(&disk->mutex);
     disk->calls_left = calls;
     disk->failure = status;
     disk->struck = false;
@@ -272,14 +272,14 @@ void svs_powercut_fail_after(svs_powercut *disk, uint64_t calls, svs_status stat
 }
 
 bool svs_powercut_struck(svs_powercut *disk) {
-    pthread_mutex_lock(&disk->mutex);
+    svs__mutex_lock(&disk->mutex);
     const bool struck = disk->struck;
     end_call(disk, SVS_OK);
     return struck;
 }
 
 void svs_powercut_resume(svs_powercut *disk) {
-    pthread_mutex_lock(&disk->mutex);
+    svs__mutex_lock(&disk->mutex);
     disk->changes_left = disk->calls_left = UINT64_MAX;
     disk->is_cut = false;
     end_call(disk, SVS_OK);

@@ -20,7 +20,7 @@ typedef struct unsynced_naming {
 
 struct svs_powercut {
     svs_backend backend;
-    pthread_mutex_t mutex; ///< Held around every use of the rest, the cache included.
+    system_mutex mutex; ///< Held around every use of the rest, the cache included.
     ram_folder cache;
     ram_names synced_names;
     LIST_OF(unsynced_write) writes;

@@ -68,12 +68,12 @@ bool svs__ram_put(svs_buffer *bytes, uint64_t offset, const svs_span *parts, siz
 
 static ram_folder *enter_folder(void *context) {
     ram_folder *folder = context;
-    pthread_mutex_lock(&folder->mutex);
+    svs__mutex_lock(&folder->mutex);
     return folder;
 }
 
 static svs_status leave_folder(ram_folder *folder, svs_status status, svs_error *error) {
-    pthread_mutex_unlock(&folder->mutex);
+    svs__mutex_unlock(&folder->mutex);
     if (status == SVS_OK) return SVS_OK;
     if (status == SVS_NO_MEMORY) return svs__no_memory(error);
     if (status == SVS_ABSENT) return svs_fail(error, status, "there is no such file");
@@ -90,7 +90,7 @@ static svs_status ram_list(void *context, svs_name_visitor *visit, void *visit_c
     for (size_t i = 0; i < folder->files.count && status == SVS_OK; i++) {
         status = visit(visit_context, folder->files.items[i].name);
     }
-    pthread_mutex_unlock(&folder->mutex);
+    svs__mutex_unlock(&folder->mutex);
     return status;
 }
 
@@ -194,13 +194,13 @@ void svs__ram_start(ram_folder *folder, const svs_allocator *allocator) {
                     .sync_folder = ram_sync_folder},
         .allocator = svs__allocator_or_default(allocator),
     };
-    pthread_mutex_init(&folder->mutex, nullptr);
+    svs__mutex_start(&folder->mutex);
 }
 
 void svs__ram_finish(ram_folder *folder) {
     svs__ram_unlink_all(folder, &folder->files);
     svs__ram_unlink_all(folder, &folder->locks);
-    pthread_mutex_destroy(&folder->mutex);
+    svs__mutex_finish(&folder->mutex);
 }
 
 static void ram_destroy(void *context) {

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/system.h"
 #include "storage/files.h"
-
-#include <pthread.h>
 
 typedef struct ram_file {
     size_t references; ///< Names and handles.
@@ -23,7 +22,7 @@ typedef LIST_OF(ram_name) ram_names;
 typedef struct ram_folder {
     svs_backend backend; ///< Its context is this folder.
     svs_allocator allocator;
-    pthread_mutex_t mutex;
+    system_mutex mutex;
     ram_names files;
     ram_names locks;
     uint64_t last_token;

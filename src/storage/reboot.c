@@ -89,9 +89,9 @@ svs_powercut *svs_powercut_reboot(svs_powercut *disk, uint64_t seed) {
     svs_powercut *after = svs_powercut_create(&(svs_powercut_options){
         .allocator = &disk->cache.allocator, .whole_files = disk->backend.replace});
     if (!after) return nullptr;
-    pthread_mutex_lock(&disk->mutex);
+    svs__mutex_lock(&disk->mutex);
     const bool done = land_disk(disk, seed, after);
-    pthread_mutex_unlock(&disk->mutex);
+    svs__mutex_unlock(&disk->mutex);
     if (done) return after;
     svs_powercut_destroy(after);
     return nullptr;
@@ -99,12 +99,12 @@ svs_powercut *svs_powercut_reboot(svs_powercut *disk, uint64_t seed) {
 
 uint64_t svs_powercut_fingerprint(svs_powercut *disk) {
     uint64_t sum = 0;
-    pthread_mutex_lock(&disk->mutex);
+    svs__mutex_lock(&disk->mutex);
     for (size_t i = 0; i < disk->cache.files.count; i++) {
         const ram_name *entry = &disk->cache.files.items[i];
         sum += svs__hash(entry->file->bytes.data, entry->file->bytes.size,
                          svs__hash(entry->name, strlen(entry->name), 0));
     }
-    pthread_mutex_unlock(&disk->mutex);
+    svs__mutex_unlock(&disk->mutex);
     return sum;
 }

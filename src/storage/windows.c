@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "base/windows.h"
 
-// Large transfers go in pieces, since network drives refuse huge ones. Small parts are joined, since
-// each call passes through every filter driver.
+// Large transfers go in pieces, since network drives refuse huge ones. Small parts are joined,
+// since each call passes through every filter driver.
 enum { TRANSFER_PIECE = 16 << 20, JOINED_SIZE = 32 << 10 };
 
 typedef struct windows_folder {
@@ -72,8 +72,8 @@ static svs_status flush_folder(const wide_path *path, svs_error *error) {
                                       OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
     const bool flushed = handle != INVALID_HANDLE_VALUE && FlushFileBuffers(handle);
     const DWORD code = GetLastError();
-    // Network and virtual drives have no such operation, each in its own words. Renames were written
-    // through, so there is nothing more to wait for.
+    // Network and virtual drives have no such operation, each in its own words. Renames were
+    // written through, so there is nothing more to wait for.
     const bool unsupported = code == ERROR_INVALID_FUNCTION || code == ERROR_NOT_SUPPORTED ||
                              code == ERROR_INVALID_PARAMETER || code == ERROR_INVALID_HANDLE ||
                              code == ERROR_ACCESS_DENIED || code == ERROR_SHARING_VIOLATION;
@@ -145,7 +145,8 @@ static svs_status windows_open(void *context, const char *name, svs_open_mode mo
         return create_in_folder(folder, &path, share_everything, CREATE_ALWAYS, file, error);
     }
     const DWORD access = GENERIC_READ | (mode == SVS_OPEN_UPDATE ? GENERIC_WRITE : 0);
-    *file = svs__open_patiently(&path, access, share_everything, OPEN_EXISTING, &folder->gave_up_at);
+    *file =
+        svs__open_patiently(&path, access, share_everything, OPEN_EXISTING, &folder->gave_up_at);
     if (*file != INVALID_HANDLE_VALUE) return SVS_OK;
     return absent_or_failure(folder, "open the file", error);
 }
@@ -298,7 +299,9 @@ static svs_status lock_windows_file(windows_folder *folder, const char *name, wi
         return SVS_OK;
     }
     const svs_status status = GetLastError() == ERROR_LOCK_VIOLATION
-                                  ? svs_fail(error, SVS_BUSY, "the slot is already open for writing, here or in another copy of the game; close it there first")
+                                  ? svs_fail(error, SVS_BUSY,
+                                             "the slot is already open for writing, here or in "
+                                             "another copy of the game; close it there first")
                                   : svs__windows_failure("lock the slot", error);
     CloseHandle(lock->file);
     return status;
@@ -337,8 +340,9 @@ static void windows_destroy(void *context) {
 static void describe_location(windows_folder *folder) {
     const wchar_t *plain = folder->path.text + 4;
     const bool is_share = wcsncmp(plain, L"UNC\\", 4) == 0;
-    const int size = WideCharToMultiByte(CP_UTF8, 0, plain + (is_share ? 2 : 0), -1,
-                                         folder->location, sizeof folder->location, nullptr, nullptr);
+    const int size =
+        WideCharToMultiByte(CP_UTF8, 0, plain + (is_share ? 2 : 0), -1, folder->location,
+                            sizeof folder->location, nullptr, nullptr);
     if (is_share) folder->location[0] = '\\';
     if (size > (int)sizeof "C:\\") folder->location[size - 2] = '\0';
 }

@@ -21,10 +21,9 @@ svs_status svs_save_folder(const char *game, svs_buffer *path, svs_error *error)
     // Unlike the variable APPDATA, this is right whatever environment a launcher passes on.
     wchar_t *roaming = nullptr;
     byte_writer writer = svs__writer(path);
-    const bool found =
-        SHGetKnownFolderPath(&FOLDERID_RoamingAppData, KF_FLAG_DONT_VERIFY, nullptr, &roaming) ==
-            S_OK &&
-        svs__write_wide(&writer, roaming, wcslen(roaming));
+    const bool found = SHGetKnownFolderPath(&FOLDERID_RoamingAppData, KF_FLAG_DONT_VERIFY, nullptr,
+                                            &roaming) == S_OK &&
+                       svs__write_wide(&writer, roaming, wcslen(roaming));
     CoTaskMemFree(roaming);
     if (!found) {
         return svs_fail(error, SVS_UNREACHABLE,

@@ -3,9 +3,9 @@
 
 #include "base/hash.h"
 #include "base/report.h"
+#include "base/system.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 struct svs_tables {
     table_shelf shelf;
@@ -280,9 +280,8 @@ static void call_back(svs_tables *tables, const shelf_job *job) {
 
 static void watch(svs_tables *tables) {
     const uint32_t interval = tables->shelf.options.watch_milliseconds;
-    struct timespec time;
-    if (!interval || tables->watching || clock_gettime(CLOCK_MONOTONIC, &time) != 0) return;
-    const uint64_t now = ((uint64_t)time.tv_sec * 1000) + ((uint64_t)time.tv_nsec / 1'000'000);
+    if (!interval || tables->watching) return;
+    const uint64_t now = (uint64_t)svs__steady_clock() / 1'000'000;
     if (now - tables->watched_at < interval) return;
     shelf_job *job = new_job(tables, SHELF_WATCH, "");
     if (!job) return;

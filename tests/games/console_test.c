@@ -143,6 +143,7 @@ TEST(a_missing_item_table_does_not_empty_the_bag) {
     play(expect_everything, folder.text);
 }
 
+#ifndef _WIN32 // Wine does not keep Windows' permissions.
 static void expect_denied(const char *folder) {
     // Permissions do not stop root, so this step then runs as a user who has none.
     if (geteuid() == 0) assert_int_equal(setuid(65534), 0);
@@ -150,6 +151,7 @@ static void expect_denied(const char *folder) {
     quit();
     crash();
 }
+#endif
 
 static void expect_garbled(const char *folder) {
     ASSERT_FAILS(load(folder, &test_error), SVS_DAMAGED, "hero.sav");
@@ -158,9 +160,11 @@ static void expect_garbled(const char *folder) {
 
 TEST(a_missing_a_denied_and_a_garbled_save_are_three_results) {
     const test_path folder = folder_with_a_save();
+#ifndef _WIN32
     assert_int_equal(chmod(folder.text, 0), 0);
     play(expect_denied, folder.text);
     assert_int_equal(chmod(folder.text, 0700), 0);
+#endif
     play(expect_everything, folder.text);
     write_text(folder.text, "hero.sav", "garbled");
     write_text(folder.text, "hero.sav.bak", "garbled");

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -10,6 +9,29 @@
 #endif
 
 void crash(void) { _exit(0); }
+
+#ifdef _WIN32
+typedef void game_step(const char *folder);
+
+// There is no fork, so the program starts itself again and is told which step to run instead of
+// main.
+[[gnu::constructor]] static void play_if_told(void) {
+    const char *distance = getenv("SAVESTONE_STEP");
+    if (!distance) return;
+    ((game_step *)((intptr_t)crash + atoll(distance)))(getenv("SAVESTONE_STEP_FOLDER"));
+    _exit(0);
+}
+
+void play(game_step *step, const char *folder) {
+    char distance[24];
+    snprintf(distance, sizeof distance, "%lld", (intptr_t)step - (intptr_t)crash);
+    setenv("SAVESTONE_STEP", distance, true);
+    setenv("SAVESTONE_STEP_FOLDER", folder, true);
+    fflush(nullptr);
+    assert_int_equal(_spawnl(_P_WAIT, _pgmptr, "step", nullptr), 0);
+}
+#else
+#include <sys/wait.h>
 
 void play(void (*step)(const char *folder), const char *folder) {
     fflush(nullptr);
@@ -27,6 +49,7 @@ void play(void (*step)(const char *folder), const char *folder) {
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, 0);
 }
+#endif
 
 svs_slot *open_slot(svs_store_options options, const char *folder, const char *name,
                     svs_store **store) {

@@ -373,15 +373,7 @@ static void assert_awkward(Numbers *numbers) {
 }
 
 TEST(v5_the_locale_changes_nothing) {
-#ifdef __GLIBC__
-    const test_path locales = scratch_folder();
-    char command[1100];
-    snprintf(command, sizeof command, "localedef -i tr_TR -f ISO-8859-9 '%s/tr_TR'", locales.text);
-    // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed but for our own folder
-    if (system(command) == 0) setenv("LOCPATH", locales.text, 1);
-#endif
-    if (!setlocale(LC_ALL, "tr_TR")) skip();
-    assert_string_equal(localeconv()->decimal_point, ",");
+    use_turkish_locale();
     Numbers numbers = awkward;
     cycle_numbers(&numbers, true);
     setlocale(LC_ALL, "C");

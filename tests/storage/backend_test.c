@@ -71,10 +71,17 @@ TEST(d5_every_backend_keeps_the_same_contract) {
 
 TEST(what_is_not_a_file_or_a_folder_is_unreachable_rather_than_absent) {
     const test_path folder = scratch_folder();
-    assert_int_equal(mkfifo(path_join(folder.text, "pipe").text, 0600), 0);
     svs_backend *b = svs_folder_backend(folder.text, nullptr, &test_error);
+    assert_int_equal(mkdir(path_join(folder.text, "inner").text, 0700), 0);
+    ASSERT_FAILS(svs__file_info(b, "inner", &(svs_file_info){}, &test_error), SVS_UNREACHABLE,
+                 "not a file");
+#ifdef _WIN32
+    write_file(path_join(folder.text, "pipe").text, "", 0);
+#else
+    assert_int_equal(mkfifo(path_join(folder.text, "pipe").text, 0600), 0);
     ASSERT_FAILS(svs__file_info(b, "pipe", &(svs_file_info){}, &test_error), SVS_UNREACHABLE,
                  "not a file");
+#endif
     svs_backend_destroy(b);
     b = svs_folder_backend(path_join(folder.text, "pipe/saves").text, nullptr, &test_error);
     ASSERT_FAILS(svs__file_info(b, "a", &(svs_file_info){}, &test_error), SVS_UNREACHABLE, "a: ");
@@ -99,6 +106,11 @@ TEST(a_relative_folder_stays_put_when_the_game_changes_directory) {
 
 TEST(the_save_folder_follows_the_platform) {
     svs_buffer path = {};
+#ifdef _WIN32
+    ASSERT_OK(svs_save_folder("Ember Road: Été/2.", &path, &test_error));
+    ASSERT_CONTAINS(path.data, getenv("APPDATA"));
+    assert_string_equal(path.data + strlen(getenv("APPDATA")), "\\Ember Road%3A Été%2F2%2E");
+#else
     setenv("HOME", "/home/p", true);
     setenv("XDG_DATA_HOME", "relative", true);
     ASSERT_OK(svs_save_folder("Ember Road: Été/2.", &path, &test_error));
@@ -112,6 +124,7 @@ TEST(the_save_folder_follows_the_platform) {
     unsetenv("HOME");
     unsetenv("XDG_DATA_HOME");
     ASSERT_FAILS(svs_save_folder("x", &path, &test_error), SVS_UNREACHABLE, "name a folder");
+#endif
     ASSERT_FAILS(svs_save_folder("", &path, &test_error), SVS_MISUSE, "needs a name");
     svs_buffer_free(&path);
 }

@@ -6,6 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef _WIN32
+#define TEMPORARY_VARIABLE "TEMP"
+#else
+#define TEMPORARY_VARIABLE "TMPDIR"
+#endif
+
 static test_path scratch_root;
 static pid_t scratch_owner;
 
@@ -17,7 +23,7 @@ test_path path_join(const char *folder, const char *name) {
 }
 
 static int remove_found(const char *path, const struct stat *, int, struct FTW *) {
-    return remove(path);
+    return remove(path) != 0 && rmdir(path) != 0;
 }
 
 static void remove_scratch(void) {
@@ -26,7 +32,7 @@ static void remove_scratch(void) {
 
 test_path scratch_folder(void) {
     if (!scratch_owner) {
-        const char *temporary = getenv("TMPDIR");
+        const char *temporary = getenv(TEMPORARY_VARIABLE);
         scratch_root = path_join(temporary ? temporary : "/tmp", "savestone-test-XXXXXX");
         assert_non_null(mkdtemp(scratch_root.text));
         scratch_owner = getpid();

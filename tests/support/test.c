@@ -1,5 +1,7 @@
 #include "support/test.h"
 
+#include <locale.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 thread_local svs_error test_error;
@@ -18,6 +20,18 @@ void check_status(svs_status got, svs_status wanted, const char *words, const ch
         _fail(file, line);
     }
     if (got != SVS_OK) check_contains(test_error.message, words, file, line);
+}
+
+void use_turkish_locale(void) {
+#ifdef __GLIBC__
+    const test_path locales = scratch_folder();
+    char command[1100];
+    snprintf(command, sizeof command, "localedef -i tr_TR -f ISO-8859-9 '%s/tr_TR'", locales.text);
+    // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed but for our own folder
+    if (system(command) == 0) setenv("LOCPATH", locales.text, 1);
+#endif
+    if (!setlocale(LC_ALL, "tr_TR") && !setlocale(LC_ALL, "Turkish")) skip();
+    assert_string_equal(localeconv()->decimal_point, ",");
 }
 
 // SplitMix64.

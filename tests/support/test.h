@@ -10,6 +10,10 @@
 
 #include <cmocka.h>
 
+#ifdef _WIN32
+#include "support/windows.h"
+#endif
+
 #define TEST(name) static void name([[maybe_unused]] void **state)
 
 /// The error that ASSERT_OK and ASSERT_FAILS look at: pass `&test_error` to the call.
@@ -36,6 +40,10 @@ typedef struct test_allocator {
 } test_allocator;
 
 const svs_allocator *test_allocator_start(test_allocator *counter, size_t fail_at);
+
+/// Switches to a locale with both a decimal comma and an I whose lower case is not i. Skips the
+/// test if there is none.
+void use_turkish_locale(void);
 
 typedef struct test_path {
     char text[1024];

@@ -134,16 +134,8 @@ typedef struct {
 } Tuning;
 SVS_STRUCT(Tuning, SVS_FIELD(limit), SVS_FIELD(tiny));
 
-// Turkish has both a decimal comma and an I whose lower case is not i.
 TEST(v5_the_locale_changes_nothing) {
-    const test_path folder = scratch_folder();
-    char command[1200];
-    snprintf(command, sizeof command, "localedef -i tr_TR -f ISO-8859-9 '%s/tr'", folder.text);
-    // NOLINTNEXTLINE(bugprone-command-processor): the command is our own
-    if (system(command) != 0) skip();
-    setenv("LOCPATH", folder.text, true);
-    assert_non_null(setlocale(LC_ALL, "tr"));
-    assert_string_equal(localeconv()->decimal_point, ",");
+    use_turkish_locale();
     Tuning tuning;
     ASSERT_OK(READ_JSON("{\"LIMIT\": \"1.5\", \"TINY\": 2.5e-320}", SVS_AS(Tuning, &tuning)));
     assert_json(SVS_AS(Tuning, &tuning), "{\"limit\":1.5,\"tiny\":2.5e-320}");
