@@ -183,6 +183,11 @@ static const char *risk_of_none(const svs_type *today) {
     return svs__is_text(kind) || kind == SVS_LIST || kind == SVS_MAP ? nullptr : "none";
 }
 
+static const char *risk_from_any(const svs_type *today) {
+    while (today->kind == SVS_OPTIONAL) today = today->element;
+    return today->kind == SVS_ANY ? nullptr : "values of another shape";
+}
+
 // Which values a change of kind refuses at this level; null if none.
 static const char *risk_of(match_rule rule, const svs_type *stored, const svs_type *today) {
     switch (rule) {
@@ -191,7 +196,7 @@ static const char *risk_of(match_rule rule, const svs_type *stored, const svs_ty
         return svs__number_widens(stored->kind, today->kind) ? nullptr : "numbers that do not fit";
     case MATCH_UNWRAP: return risk_of_none(today);
     case MATCH_BY_NAME: return risk_by_name(stored, today);
-    case MATCH_ANY: return today->kind == SVS_ANY ? nullptr : "values of another shape";
+    case MATCH_ANY: return risk_from_any(today);
     case MATCH_TEXT: return today->kind == SVS_STRING ? "zero bytes" : nullptr;
     default: return nullptr;
     }
