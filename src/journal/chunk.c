@@ -35,6 +35,22 @@ journal_chunk *svs__chunk_part(journal_chunk *whole, svs_span bytes) {
     return chunk;
 }
 
+journal_chunk *svs__chunk_batch(journal_chunk *whole, size_t count) {
+    journal_chunk *batch = new_chunk(&whole->allocator, (svs_span){}, count * sizeof *batch);
+    if (batch) batch->whole = svs__chunk_hold(whole);
+    return batch;
+}
+
+journal_chunk *svs__chunk_in_batch(journal_chunk *batch, size_t index, svs_span bytes) {
+    journal_chunk *chunk = batch + 1 + index;
+    *chunk = (journal_chunk){.references = 1,
+                             .allocator = batch->allocator,
+                             .bytes = bytes,
+                             .whole = svs__chunk_hold(batch),
+                             .in_batch = true};
+    return chunk;
+}
+
 svs_span svs__chunk_bytes(const journal_chunk *chunk) { return chunk->bytes; }
 
 journal_chunk *svs__chunk_hold(journal_chunk *chunk) {
@@ -47,9 +63,10 @@ void svs__chunk_release(journal_chunk *chunk) {
         return;
     }
     const svs_allocator allocator = chunk->allocator;
-    svs__chunk_release(chunk->whole);
-    svs__release(&allocator, chunk->block);
-    svs__release(&allocator, chunk);
+    journal_chunk *whole = chunk->whole;
+    if (chunk->block) svs__release(&allocator, chunk->block);
+    if (!chunk->in_batch) svs__release(&allocator, chunk);
+    svs__chunk_release(whole);
 }
 
 svs_status svs__chunk_unpack(journal_chunk *chunk, svs_error *error) {
@@ -62,8 +79,10 @@ svs_status svs__chunk_unpack(journal_chunk *chunk, svs_error *error) {
         return svs_fail(error, SVS_DAMAGED, "a compressed chunk cannot be unpacked: %s",
                         ZSTD_isError(got) ? ZSTD_getErrorName(got) : "its size is wrong");
     }
-    svs__chunk_release(chunk->whole);
-    chunk->whole = nullptr;
+    if (!chunk->in_batch) {
+        svs__chunk_release(chunk->whole);
+        chunk->whole = nullptr;
+    }
     chunk->block = plain;
     chunk->bytes = (svs_span){plain, size};
     chunk->unpacked_size = 0;

@@ -15,11 +15,16 @@ struct journal_chunk {
     size_t unpacked_size;
     _Atomic(const void *) claimant; ///< The holdings that `held` belongs to, or null.
     struct held_chunk *held;
+    bool in_batch;   ///< This struct is itself a part of `whole`.
     bool was_packed; ///< So a tool that is not told to compress keeps a slot compressed.
 };
 
 /// A part of `whole`, which it keeps alive. Null if out of memory.
 [[nodiscard]] journal_chunk *svs__chunk_part(journal_chunk *whole, svs_span bytes);
+/// Room for `count` parts of `whole` in one allocation. Null if out of memory.
+[[nodiscard]] journal_chunk *svs__chunk_batch(journal_chunk *whole, size_t count);
+/// As svs__chunk_part, in one of a batch's places.
+journal_chunk *svs__chunk_in_batch(journal_chunk *batch, size_t index, svs_span bytes);
 /// Replaces a zstd frame with its contents.
 [[nodiscard]] svs_status svs__chunk_unpack(journal_chunk *chunk, svs_error *error);
 

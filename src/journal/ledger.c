@@ -7,7 +7,7 @@
 // Small limits are meant for values, and must not refuse the few entries that hold them.
 enum { LEAST_OVERHEAD_LIMIT = 16 << 20 };
 
-enum { SMALL_VERSION_SIZE = 96 };
+enum { SMALL_VERSION_SIZE = 112 };
 
 slot_ledger svs__ledger(const svs_allocator *allocator, uint64_t limit) {
     return (slot_ledger){.allocator = allocator,
@@ -98,10 +98,7 @@ void svs__ledger_free(slot_ledger *ledger) {
     for (size_t i = 0; i < ledger->generations.count; i++) {
         drop_generation(ledger, &ledger->generations.items[i], nullptr);
     }
-    for (size_t i = 0; i < ledger->entries.capacity; i++) {
-        const map_entry *entry = &ledger->entries.entries[i];
-        if (entry->key) destroy_version(ledger, entry->pointer);
-    }
+    pass_on(ledger, ledger->newest, nullptr);
     svs__map_free(&ledger->entries);
     svs__holdings_free(&ledger->chunks);
     svs__release(ledger->allocator, ledger->generations.items);
@@ -140,6 +137,7 @@ static svs_status add_change(slot_ledger *ledger, staged_commit *staged, svs_spa
         return svs_fail(error, SVS_TOO_LARGE,
                         "the slot has too many entries for its limit; raise limits.bytes");
     }
+    if (!svs__map_reserve(&ledger->entries, staged->change_count + 1)) return svs__no_memory(error);
     entry_version *version = create_version(ledger, name, chunks, count);
     if (!version) return svs__no_memory(error);
     version->born = staged->generation.about.id.generation;
@@ -155,18 +153,15 @@ svs_status svs__stage_change(slot_ledger *ledger, staged_commit *staged, svs_spa
     entry_version *newest = entry ? entry->pointer : nullptr;
     if (newest) newest->mentioned = ledger->stagings;
     if (has_chunks(newest, chunks, count)) return SVS_OK;
-    if (!svs__map_reserve(&ledger->entries, staged->change_count + 1)) return svs__no_memory(error);
     return add_change(ledger, staged, name, chunks, count, error);
 }
 
 svs_status svs__stage_removal_of_others(slot_ledger *ledger, staged_commit *staged,
                                         svs_error *error) {
-    for (size_t i = 0; i < ledger->entries.capacity; i++) {
-        const map_entry *entry = &ledger->entries.entries[i];
-        if (!entry->key || ((entry_version *)entry->pointer)->mentioned == ledger->stagings) {
-            continue;
-        }
-        TRY(add_change(ledger, staged, (svs_span){entry->key, entry->key_size}, nullptr, 0, error));
+    for (const entry_version *version = ledger->newest; version; version = version->next) {
+        if (version->mentioned == ledger->stagings) continue;
+        TRY(add_change(ledger, staged, (svs_span){version->name, strlen(version->name)}, nullptr, 0,
+                       error));
     }
     return SVS_OK;
 }
@@ -178,24 +173,29 @@ void svs__stage_discard(slot_ledger *ledger, staged_commit *staged) {
     drop_generation(ledger, &staged->generation, nullptr);
 }
 
-static void apply_change(slot_ledger *ledger, entry_version *change) {
-    const size_t name_size = strlen(change->name);
-    map_entry *entry = svs__map_find(&ledger->entries, change->name, name_size);
-    entry_version *old = entry ? entry->pointer : nullptr;
-    const uint64_t now = change->born;
-    change->next = nullptr;
-    if (change->chunk_count == 0) {
-        if (entry) svs__map_remove(&ledger->entries, entry);
-        destroy_version(ledger, change);
-    } else {
-        bool added; // Staging reserved the room.
-        if (!entry) entry = svs__map_insert(&ledger->entries, change->name, name_size, &added);
-        entry->key = change->name;
-        entry->pointer = change;
-    }
-    if (!old) return;
+static void retire_version(slot_ledger *ledger, entry_version *old, uint64_t now) {
+    *(old->previous ? &old->previous->next : &ledger->newest) = old->next;
+    if (old->next) old->next->previous = old->previous;
+    old->next = nullptr;
     end_life(ledger, old, now);
     pass_on(ledger, old, svs__newest_generation(ledger));
+}
+
+static void apply_change(slot_ledger *ledger, entry_version *change) {
+    bool added; // Staging reserved the room.
+    map_entry *entry =
+        svs__map_insert(&ledger->entries, change->name, strlen(change->name), &added);
+    if (!added) retire_version(ledger, entry->pointer, change->born);
+    if (change->chunk_count == 0) {
+        svs__map_remove(&ledger->entries, entry);
+        destroy_version(ledger, change);
+        return;
+    }
+    entry->key = change->name;
+    entry->pointer = change;
+    change->next = ledger->newest;
+    if (change->next) change->next->previous = change;
+    ledger->newest = change;
 }
 
 bool svs__is_retained(const slot_ledger *ledger, size_t index, size_t keep) {
@@ -283,11 +283,9 @@ static bool list_some(const slot_ledger *ledger, entry_version *version, uint64_
 
 bool svs__list_versions(const slot_ledger *ledger, uint64_t first, uint64_t last,
                         version_list *versions) {
-    for (size_t i = 0; i < ledger->entries.capacity; i++) {
-        const map_entry *entry = &ledger->entries.entries[i];
-        if (entry->key && !list_some(ledger, entry->pointer, first, last, versions)) return false;
-    }
+    if (!list_some(ledger, ledger->newest, first, last, versions)) return false;
     for (size_t i = 0; i < ledger->generations.count; i++) {
+        if (ledger->generations.items[i].about.id.generation < first) continue;
         entry_version *replaced = ledger->generations.items[i].replaced;
         if (!list_some(ledger, replaced, first, last, versions)) return false;
     }

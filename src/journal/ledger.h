@@ -6,7 +6,8 @@
 
 /// An entry as it was from generation `born` until just before `died`.
 typedef struct entry_version {
-    struct entry_version *next; ///< In a list of changes, or of replaced versions.
+    struct entry_version *next; ///< In a list of changes, of newest versions or of replaced ones.
+    struct entry_version *previous; ///< Among the newest.
     uint64_t born;
     uint64_t died;
     uint64_t mentioned; ///< The last staging that named this entry.
@@ -35,6 +36,9 @@ typedef struct slot_ledger {
     const svs_allocator *allocator;
     uint64_t limit;   ///< For `overhead`.
     hash_map entries; ///< From a name to its newest entry_version.
+    /// The same, the last written first. Unlike the map's, this order goes through memory in a
+    /// line.
+    entry_version *newest;
     chunk_holdings chunks;
     block_pool small_versions;
     LIST_OF(kept_generation) generations; ///< Oldest first.

@@ -37,10 +37,8 @@ static svs_status take_blob(file_replay *replay, uint64_t unpacked_size, svs_err
     return svs__attach_blob(replay->j, held, file, stored, replay->key, false, error);
 }
 
-static svs_status take_chunk(file_replay *replay, journal_chunk *whole, svs_span stored,
-                             uint64_t unpacked_size, svs_error *error) {
-    journal_chunk *chunk = svs__chunk_part(whole, stored);
-    if (!chunk) return svs__no_memory(error);
+static svs_status take_chunk(file_replay *replay, journal_chunk *chunk, uint64_t unpacked_size,
+                             svs_error *error) {
     chunk->unpacked_size = (size_t)unpacked_size;
     held_chunk *held = svs__use_chunk(&replay->j->ledger.chunks, chunk);
     svs__chunk_release(chunk);
@@ -72,16 +70,20 @@ static svs_status read_chunk_table(file_replay *replay, journal_chunk *whole, by
         total += (size_t)size;
     }
     body->left -= total;
+    journal_chunk *batch = svs__chunk_batch(whole, (size_t)count);
+    if (!batch) return svs__no_memory(error);
     const uint8_t *next = body->next + body->left;
-    for (uint64_t i = 0; i < count; i++) {
-        const size_t size = (size_t)svs__read_varint(&table);
+    svs_status status = SVS_OK;
+    for (size_t i = 0; i < count && status == SVS_OK; i++) {
+        const svs_span stored = {next, (size_t)svs__read_varint(&table)};
         const uint64_t unpacked = svs__read_varint(&table);
-        TRY(size == 0 && unpacked
-                ? take_blob(replay, unpacked - 1, error)
-                : take_chunk(replay, whole, (svs_span){next, size}, unpacked, error));
-        next += size;
+        status = stored.size == 0 && unpacked
+                     ? take_blob(replay, unpacked - 1, error)
+                     : take_chunk(replay, svs__chunk_in_batch(batch, i, stored), unpacked, error);
+        next += stored.size;
     }
-    return SVS_OK;
+    svs__chunk_release(batch);
+    return status;
 }
 
 static svs_status read_change(file_replay *replay, byte_reader *body, staged_commit *staged,

@@ -247,7 +247,12 @@ void svs__job_unfetch(const svs_store *store, const job_file *file) {
 
 // ---- Polling ------------------------------------------------------------------------------------
 
+static void start_due_repairs(const svs_store *store) {
+    for (open_slot *slot = store->slots; slot; slot = slot->next) svs__repair_if_due(slot);
+}
+
 static void poll_round(svs_store *store) {
+    start_due_repairs(store);
     svs__jobs_advance(store, false);
     for (open_slot *slot = store->slots; slot; slot = slot->next) svs__autosave_poll(slot, false);
 }
@@ -276,6 +281,7 @@ svs_status svs_store_flush(svs_store *store, svs_error *error) {
     svs_error failure;
     failure.status = SVS_OK;
     store->flush_error = &failure;
+    start_due_repairs(store);
     svs__jobs_advance(store, true);
     for (open_slot *slot = store->slots; slot; slot = slot->next) svs__autosave_poll(slot, true);
     svs__jobs_advance(store, true);

@@ -126,6 +126,14 @@ static void finish_repair(store_job *job) { keep_open_notes(job->slot); }
 
 static const job_kind repair_kind = {run_repair, finish_repair, 0, true};
 
+void svs__repair_if_due(open_slot *slot) {
+    if (slot->phase != SLOT_READY || !slot->repair_is_due) return;
+    slot->repair_is_due = false;
+    // Without memory for the job, the first save does the repair.
+    store_job *repair = svs__job_create(slot->store, slot, &repair_kind, sizeof *repair);
+    if (repair) svs__job_submit(repair);
+}
+
 svs_status svs__slot_opened(open_slot *slot, svs_status status, const svs_error *error) {
     if (status != SVS_OK) {
         slot->phase = SLOT_FAILED;
@@ -135,12 +143,10 @@ svs_status svs__slot_opened(open_slot *slot, svs_status status, const svs_error 
         return status;
     }
     slot->phase = SLOT_READY;
-    if (slot->repair_is_due) {
-        slot->repair_is_due = false;
-        // Without memory for the job, the first save does the repair.
-        store_job *repair = svs__job_create(slot->store, slot, &repair_kind, sizeof *repair);
-        if (repair) svs__job_submit(repair);
-    }
+    // Reading a large slot's history and mirror waits for the next poll, flush, save or close, so
+    // that it does not compete with the game's own loading.
+    if (slot->repair_is_due && slot->info.version != slot->heading.version)
+        svs__repair_if_due(slot);
     if (svs_report_find(slot->report, SVS_NOTE_RECOVERED))
         svs__post_event(slot, SVS_EVENT_RECOVERED, nullptr);
     if (svs_report_find(slot->report, SVS_NOTE_CONFLICT))
@@ -275,6 +281,7 @@ void svs_slot_close(svs_slot *slot) {
     open_slot *open = slot ? slot->open : nullptr;
     if (!open || svs__store_check(open->store, nullptr) != SVS_OK) return;
     svs_store *store = open->store;
+    svs__repair_if_due(open);
     if (open->phase == SLOT_READY && open->job_count) svs__jobs_advance(store, true);
     if (open->autosave.wanted) svs__autosave_poll(open, true);
 

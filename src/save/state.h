@@ -157,6 +157,8 @@ svs_status svs__explain_callback(svs_status status, const char *callback, svs_er
                                                svs_error *error);
 /// Ends an open, after any migration. Returns the open's result.
 svs_status svs__slot_opened(open_slot *slot, svs_status status, const svs_error *error);
+/// Starts the check and repair that opening put off, if any.
+void svs__repair_if_due(open_slot *slot);
 /// Frees a closed slot that has no job left.
 void svs__slot_free_if_done(open_slot *slot);
 
