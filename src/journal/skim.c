@@ -68,7 +68,8 @@ bool svs__skim_file(const open_file *file, const slot_header *header,
     file_skim *skim = svs__allocate(allocator, sizeof *skim);
     if (!skim) return false;
     svs_buffer kept = {.allocator = *allocator};
-    *skim = (file_skim){.file = file, .scan = scan, .allocator = allocator, .kept = {&kept}};
+    *skim =
+        (file_skim){.file = file, .scan = scan, .allocator = allocator, .kept = {.buffer = &kept}};
     scan->info = file->info;
     scan->header = *header;
     if (skim_commits(skim) == SVS_OK) scan->bytes = svs__chunk_take(&kept);

@@ -1,6 +1,8 @@
 // The files in format-1 stand for the saves that players have. Never write them again.
 #include "fixture.h"
 
+#include "journal/format.h"
+
 static void check_sample(const char *name) {
     svs_buffer bytes = read_file(path_join(SOURCE_FOLDER "/tests/journal/format-1", name).text);
     put_file(backend, SLOT, bytes.data, bytes.size);
@@ -27,10 +29,16 @@ TEST(an_encrypted_file_of_format_1_loads) {
     svs_key_destroy(key);
 }
 
+TEST(a_blob_has_the_checksum_of_format_1) {
+    static const char zeros[600'000];
+    assert_int_equal(svs__blob_checksum((svs_span){zeros, sizeof zeros}), 0x427884A34D32E54C);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_plain_file_of_format_1_loads),
         CASE(an_encrypted_file_of_format_1_loads),
+        CASE(a_blob_has_the_checksum_of_format_1),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
