@@ -1,6 +1,7 @@
 #include "base/system.h"
 #include "save/jobs.h"
 
+#include <savestone/browser.h>
 #include <stdlib.h>
 
 svs_status svs__store_check(const svs_store *store, svs_error *error) {
@@ -94,8 +95,15 @@ static svs_status choose_backend(svs_store *store, svs_error *error) {
     if (!options->folder && !options->game)
         return svs_fail(error, SVS_MISUSE, "a store needs a .game, a .folder or a .backend");
 
-    svs_buffer usual = {.allocator = store->allocator};
     svs_error failure;
+#ifdef __EMSCRIPTEN__
+    if (!options->folder) {
+        store->own_backend = svs_browser_backend(options->game, &store->allocator, &failure);
+        store->journal.backend = store->own_backend;
+        return store->own_backend ? SVS_OK : svs__pass_error(&failure, error);
+    }
+#endif
+    svs_buffer usual = {.allocator = store->allocator};
     svs_status status = options->folder ? SVS_OK : svs_save_folder(options->game, &usual, &failure);
     if (status == SVS_OK) {
         const char *folder = options->folder ? options->folder : usual.data;
