@@ -8,7 +8,7 @@
 ///     svs_buffer_free(&text);
 ///
 /// What is written reads back exactly, in any locale. Readers take UTF-8, or UTF-16 as Windows
-/// saves it, and are strict but for NaN, Infinity, -Infinity and unquoted integer keys. Their
+/// saves it, and are strict but for words for NaN and infinity, and unquoted integer keys. Their
 /// errors give the line, the column and the path.
 #ifndef SAVESTONE_JSON_H
 #define SAVESTONE_JSON_H

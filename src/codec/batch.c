@@ -43,6 +43,17 @@ void *svs__scratch(batch_walker *w, size_t size) {
     return w->scratch.top - size;
 }
 
+svs_value svs__batch_value(const batch *b, size_t i) {
+    const bool parallel = b->type->kind == SVS_STRUCT && b->type->layout == SVS_PARALLEL;
+    const size_t row = !parallel ? 0 : b->rows ? b->rows[i] : b->first_row + i;
+    return (svs_value){b->type, svs__address(b, i), row};
+}
+
+size_t svs__short_text_room(const svs_type *type) {
+    const bool plain = type->kind == SVS_STRING && type->layout == SVS_INLINE && !type->count_size;
+    return plain && type->limit >= 15 && type->limit < 32 ? type->limit + 1 : 0;
+}
+
 svs_status svs__blame_row(batch_walker *w, const batch *rows, svs_status status) {
     if (status == SVS_OK) return SVS_OK;
     const size_t row = rows->rows ? rows->rows[w->culprit] : rows->first_row + w->culprit;

@@ -38,11 +38,7 @@ static inline char *svs__address(const batch *b, size_t i) {
     return b->at[i] ? b->at[i] + b->offset : nullptr;
 }
 
-static inline svs_value svs__batch_value(const batch *b, size_t i) {
-    const bool parallel = b->type->kind == SVS_STRUCT && b->type->layout == SVS_PARALLEL;
-    const size_t row = !parallel ? 0 : b->rows ? b->rows[i] : b->first_row + i;
-    return (svs_value){b->type, svs__address(b, i), row};
-}
+svs_value svs__batch_value(const batch *b, size_t i);
 
 static inline batch svs__root_batch(svs_value value) {
     return (batch){.type = svs__concrete(value.type),
@@ -184,10 +180,7 @@ size_t svs__find_unnamed(batch_walker *w, const svs_type *type, size_t count);
 // ---- Text ---------------------------------------------------------------------------------------
 
 /// The N of a `char[N]` that two 16-byte moves cover, and that has no count; otherwise 0.
-static inline size_t svs__short_text_room(const svs_type *type) {
-    const bool plain = type->kind == SVS_STRING && type->layout == SVS_INLINE && !type->count_size;
-    return plain && type->limit >= 15 && type->limit < 32 ? type->limit + 1 : 0;
-}
+size_t svs__short_text_room(const svs_type *type);
 
 /// The index of the first zero in `room` bytes, from 16 to 32; or `room`.
 static inline size_t svs__short_text_size(const char *text, size_t room) {

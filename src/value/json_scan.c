@@ -181,11 +181,11 @@ static svs_status scan_word(json_scanner *s, svs_any *any) {
         *any = (svs_any){.kind = SVS_ANY_BOOL};
     } else if (take_word(s, "null")) {
         *any = (svs_any){};
-    } else if (take_word(s, "NaN")) {
+    } else if (take_word(s, "NaN") || take_word(s, "nan")) {
         *any = (svs_any){.kind = SVS_ANY_FLOAT, .real = NAN};
-    } else if (take_word(s, "Infinity")) {
+    } else if (take_word(s, "Infinity") || take_word(s, "inf")) {
         *any = (svs_any){.kind = SVS_ANY_FLOAT, .real = INFINITY};
-    } else if (take_word(s, "-Infinity")) {
+    } else if (take_word(s, "-Infinity") || take_word(s, "-inf")) {
         *any = (svs_any){.kind = SVS_ANY_FLOAT, .real = -INFINITY};
     } else {
         return expected(s, "a value");
@@ -205,6 +205,12 @@ static inline svs_status scan_number(json_scanner *s, json_item *item) {
     s->next += svs__scan_decimal(s->next, (size_t)(s->end - s->next), &item->decimal);
     if (item->decimal.bare_point) return syntax_error(s, first, "a digit must follow the point");
     item->any.kind = SVS_ANY_FLOAT;
+    // Godot's spelling of infinity. Any other number that is too large for a float is refused.
+    if (item->decimal.exponent > 400 && s->next - first == 7 && memcmp(first, "1e99999", 7) == 0) {
+        item->any.real = item->decimal.negative ? -INFINITY : INFINITY;
+        item->is_decimal = false;
+        return SVS_OK;
+    }
     item->is_decimal = true;
     return SVS_OK;
 }

@@ -29,7 +29,11 @@ static void box_move(void *to, void *from) {
     box_construct(from);
 }
 
+size_t foreign_writes_until_failure;
+
 static void *box_write(void *container, size_t count, size_t size) {
+    if (count && foreign_writes_until_failure && --foreign_writes_until_failure == 0)
+        return nullptr;
     box_destroy(container);
     *box_at(container) = (Box){container, calloc(count + 1, size), count};
     return box_at(container)->items;
@@ -58,11 +62,50 @@ static void *lend_pairs(void *container, size_t count) {
 }
 
 static bool take_pairs(void *container, void *elements, size_t count) {
-    memcpy(box_write(container, count, sizeof(Pair)), elements, count * sizeof(Pair));
-    qsort(box_read(container), count, sizeof(Pair), compare_pairs);
+    void *pairs = box_write(container, count, sizeof(Pair));
+    if (pairs)
+        qsort(memcpy(pairs, elements, count * sizeof(Pair)), count, sizeof(Pair), compare_pairs);
     free(elements);
-    return true;
+    return pairs != nullptr;
 }
+
+// A box of boxes owns them.
+static void shelf_destroy(void *container) {
+    const Box *shelf = box_at(container);
+    for (size_t i = 0; i < shelf->count; i++) box_destroy((Box *)shelf->items + i);
+    box_destroy(container);
+    box_construct(container);
+}
+
+static void shelf_move(void *to, void *from) {
+    shelf_destroy(to);
+    box_move(to, from);
+}
+
+static void *shelf_write(void *container, size_t count) {
+    shelf_destroy(container);
+    Box *boxes = box_write(container, count, sizeof(Box));
+    for (size_t i = 0; boxes && i < count; i++) box_construct(&boxes[i]);
+    return boxes;
+}
+
+static const svs_hooks shelf_hooks = {.construct = box_construct,
+                                      .destroy = shelf_destroy,
+                                      .move = shelf_move,
+                                      .count = box_count,
+                                      .read = box_read,
+                                      .write = shelf_write};
+
+const svs_type foreign_shelf_types[2] = {{.kind = SVS_LIST,
+                                          .layout = SVS_FOREIGN,
+                                          .size = sizeof(Box),
+                                          .element = &foreign_string_type,
+                                          .hooks = &shelf_hooks},
+                                         {.kind = SVS_LIST,
+                                          .layout = SVS_FOREIGN,
+                                          .size = sizeof(Box),
+                                          .element = &foreign_list_type,
+                                          .hooks = &shelf_hooks}};
 
 #define BOX_HOOKS(...)                                                                             \
     .layout = SVS_FOREIGN, .size = sizeof(Box), .hooks = &(const svs_hooks) {                      \

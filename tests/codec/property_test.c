@@ -197,11 +197,67 @@ TEST(each_failed_allocation_is_reported_and_leaks_nothing) {
     }
 }
 
+TEST(a_container_that_cannot_grow_fails_the_load) {
+    size_t failures = 0;
+    for (uint64_t seed = 0; seed < rounds(40); seed++) {
+        generator g = generator_start(seed + 6000000);
+        const svs_value value = random_value(&g, random_type(&g), 150);
+        test_chain chain = {};
+        ASSERT_OK(chain_put(&chain, value));
+        for (size_t fail_at = 1; !foreign_writes_until_failure; fail_at += 1 + (fail_at / 3)) {
+            const svs_value loaded = empty_value(value.type);
+            foreign_writes_until_failure = fail_at;
+            const svs_status status = chain_get(&chain, nullptr, loaded, nullptr);
+            assert_int_equal(status, foreign_writes_until_failure ? SVS_OK : SVS_NO_MEMORY);
+            failures += status != SVS_OK;
+            value_destroy(loaded, nullptr);
+        }
+        foreign_writes_until_failure = 0;
+        chain_free(&chain);
+        value_destroy(value, nullptr);
+        generator_end(&g);
+    }
+    assert_true(failures > 50);
+}
+
+#if defined(__x86_64__) && defined(__linux__)
+// What __builtin_cpu_supports consults, in the run-time libraries of both GCC and clang.
+extern struct {
+    unsigned vendor, type, subtype, features;
+} __cpu_model; // NOLINT(bugprone-reserved-identifier)
+
+TEST(a_processor_without_wide_vectors_gives_the_same_bytes) {
+    const unsigned features = __cpu_model.features;
+    for (uint64_t seed = 0; seed < rounds(30); seed++) {
+        generator g = generator_start(seed + 7000000);
+        svs_value value = random_value(&g, random_type(&g), 2000);
+        svs_buffer bytes = {};
+        test_chain chain = {.into_arena = seed % 3};
+        ASSERT_OK(svs_to_bytes(value, nullptr, &bytes, &test_error));
+        ASSERT_OK(chain_put(&chain, value));
+        __cpu_model.features = seed % 2 ? 0 : features & 0x7FF; // Nothing, or nothing after AVX2.
+
+        assert_encodes_as(value, nullptr, &bytes);
+        value = put_edited(&g, &chain, value);
+        chain_check(&chain, value);
+        __cpu_model.features = features;
+        chain_free(&chain);
+        svs_buffer_free(&bytes);
+        value_destroy(value, nullptr);
+        generator_end(&g);
+    }
+}
+#else
+TEST(a_processor_without_wide_vectors_gives_the_same_bytes) { skip(); }
+#endif
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_come_back_equal_and_give_the_same_bytes_in_any_layout),
         cmocka_unit_test(a_chain_of_patches_loads_as_the_last_value),
         cmocka_unit_test(v2_each_of_a_chain_of_schema_edits_loads_as_a_conversion_would),
+        cmocka_unit_test(a_container_that_cannot_grow_fails_the_load),
+        cmocka_unit_test(a_processor_without_wide_vectors_gives_the_same_bytes),
         cmocka_unit_test(damaged_chunks_are_refused_or_give_a_sound_value),
         cmocka_unit_test(each_failed_allocation_is_reported_and_leaks_nothing),
     };

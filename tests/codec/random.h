@@ -34,3 +34,6 @@ void value_destroy(svs_value value, const svs_allocator *allocator);
 extern const svs_type foreign_string_type;
 extern const svs_type foreign_list_type; ///< Of i32.
 extern const svs_type foreign_map_type;  ///< Of `key` and `value`; its elements are not contiguous.
+extern const svs_type foreign_shelf_types[2]; ///< Lists of those strings, and of those lists.
+/// If not 0, counts down with each write to a container, and the write that reaches 0 fails.
+extern size_t foreign_writes_until_failure;

@@ -47,6 +47,12 @@ static const svs_type *random_text(generator *g, svs_kind kind) {
     switch (kind == SVS_STRING ? pick(g, 6) : 0) {
     case 0: return svs_basic_type(kind);
     case 1: return &foreign_string_type;
+    case 3:
+        return keep(g, (svs_type){.kind = kind,
+                                  .size = room + 8,
+                                  .limit = room - 1,
+                                  .count_size = 1,
+                                  .data_offset = 8});
     case 2:
         return keep(g,
                     (svs_type){.kind = kind, .layout = SVS_POINTER, .nullable = true, .size = 8});
@@ -94,7 +100,7 @@ static const svs_type *union_of(generator *g, svs_field *cases, size_t count) {
     }
     return keep(g, (svs_type){.kind = SVS_UNION,
                               .size = size,
-                              .count_size = 2,
+                              .count_size = (uint8_t)(1 << pick(g, 4)),
                               .fields = cases,
                               .field_count = count});
 }
@@ -184,7 +190,7 @@ static const svs_type *random_tree(generator *g) {
 
 static const svs_type *random_part(generator *g, unsigned depth) {
     const size_t count = 1 + pick(g, 5);
-    const size_t choice = pick(g, depth ? 24 : 11);
+    const size_t choice = pick(g, depth ? 25 : 11);
     svs_field *fields = nullptr;
     switch (choice) {
     case 0:
@@ -211,6 +217,7 @@ static const svs_type *random_part(generator *g, unsigned depth) {
     case 21: return svs_basic_type(SVS_ANY);
     case 22: return random_tree(g);
     case 23: return pick(g, 2) ? &foreign_list_type : &foreign_map_type;
+    case 24: return &foreign_shelf_types[pick(g, 2)];
     default: return random_scalar(g);
     }
 }

@@ -47,7 +47,7 @@ static void fill_text(generator *g, svs_value blank, uint64_t style) {
     load_budget budget = svs__budget(nullptr);
     const svs_span span = type->nullable && pick(g, 5) == 0 ? (svs_span){} : (svs_span){text, size};
     ASSERT_OK(svs__write_text(blank, span, nullptr, &budget, &test_error));
-    if (type->layout == SVS_INLINE) {
+    if (type->layout == SVS_INLINE && !type->count_size) {
         memset((char *)blank.data + size + 1, (int)pick(g, 256), type->limit - size);
     }
 }

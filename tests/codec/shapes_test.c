@@ -132,11 +132,81 @@ TEST(whatever_saves_within_limits_loads_within_them) {
     assert_true(refusals > 50);
 }
 
+typedef struct {
+    uint8_t *bytes;
+    size_t size;
+} Blob;
+typedef struct {
+    uint8_t *bytes;
+    size_t count;
+} Numbers;
+typedef struct {
+    svs_string *words;
+    size_t count;
+} Words;
+typedef struct {
+    svs_text *words;
+    size_t count;
+} Texts;
+SVS_STRUCT(Blob, SVS_BYTES(bytes, size));
+SVS_STRUCT(Numbers, SVS_LIST(bytes, count, uint8_t));
+SVS_STRUCT(Words, SVS_LIST(words, count, svs_string));
+SVS_STRUCT(Texts, SVS_LIST(words, count, svs_text));
+
+#define BYTES(...) ((svs_span){(uint8_t[]){__VA_ARGS__}, sizeof((uint8_t[]){__VA_ARGS__})})
+
+static svs_status load_chunks(const svs_type *type, svs_span base, svs_span patch, svs_value *out) {
+    const svs_span chunks[] = {base, patch};
+    stored_value stored = {.chunks = chunks, .chunk_count = patch.data ? 2 : 1};
+    *out = empty_value(type);
+    return svs__fill(*out, nullptr, svs__decode, &stored, &test_error);
+}
+
+static void assert_damaged(const svs_type *type, svs_span base, svs_span patch) {
+    svs_value out;
+    ASSERT_FAILS(load_chunks(type, base, patch, &out), SVS_DAMAGED, "");
+    value_destroy(out, nullptr);
+}
+
+TEST(chunks_written_by_hand_from_the_format_load) {
+    svs_value out;
+    // Keep two bytes, drop one, insert two, then keep the last.
+    ASSERT_OK(load_chunks(SVS_TYPE(Blob), BYTES(0, 1, 4, 0, 'a', 'b', 'c', 'd'),
+                          BYTES(1, 1, 5, 2, 2, 2, 1, 2, 1, 0, 0, 'X', 'Y'), &out));
+    assert_string_equal((char *)((Blob *)out.data)->bytes, "abXYd");
+    value_destroy(out, nullptr);
+    // Four numbers from 10, in two bits each.
+    ASSERT_OK(
+        load_chunks(SVS_TYPE(Numbers), BYTES(0, 8, 0x02, 20, 0b00011011), (svs_span){}, &out));
+    assert_memory_equal(((Numbers *)out.data)->bytes, ((uint8_t[]){13, 12, 11, 10}), 4);
+    value_destroy(out, nullptr);
+    // Four times the dictionary's first text, which is new.
+    ASSERT_OK(load_chunks(SVS_TYPE(Texts), BYTES(0, 8, 1, 0, 2, 0x00, 0, 4, 'h', 'i'), (svs_span){},
+                          &out));
+    assert_string_equal(((Texts *)out.data)->words[3].data, "hi");
+    value_destroy(out, nullptr);
+}
+
+TEST(chunks_that_break_a_rule_of_the_format_are_damaged) {
+    const svs_span none = {};
+    const svs_span base = BYTES(0, 1, 1, 0, 'a');
+    assert_damaged(SVS_TYPE(Blob), BYTES(0, 1, 0), none);
+    assert_damaged(SVS_TYPE(Blob), BYTES(0, 1, 0xFF, 0xFF, 0xFF, 0xFF, 0x0F, 0), none);
+    assert_damaged(SVS_TYPE(Blob), BYTES(0, 1, 0, 2, 0), none);
+    assert_damaged(SVS_TYPE(Blob), base,
+                   BYTES(1, 1, 0, 2, 2, 0, 0xFE, 0xFF, 0xFF, 0xFF, 7, 0, 0, 9, 0));
+    assert_damaged(SVS_TYPE(Numbers), BYTES(0, 1, 0), none);
+    assert_damaged(SVS_TYPE(Texts), BYTES(0, 8, 1, 0, 0, 0x00, 0), none);
+    assert_damaged(SVS_TYPE(Words), BYTES(0, 8, 1, 1, 0x01, 2, 0b10, 0x00, 0, 0x00, 2), none);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_fault_deep_in_a_row_is_named_by_its_path, start),
         cmocka_unit_test_setup(tiny_rows_are_patched_in_groups_whatever_their_padding, start),
         cmocka_unit_test_setup(long_lists_survive_each_failed_allocation, start),
+        cmocka_unit_test(chunks_written_by_hand_from_the_format_load),
+        cmocka_unit_test(chunks_that_break_a_rule_of_the_format_are_damaged),
         cmocka_unit_test(whatever_saves_within_limits_loads_within_them),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);

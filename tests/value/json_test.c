@@ -215,8 +215,25 @@ static svs_status read_and_write(const svs_allocator *allocator) {
 
 TEST(running_out_of_memory_leaks_nothing) { fail_each_allocation(read_and_write); }
 
+TEST(godots_spellings_of_infinity_are_read) {
+    const char text[] = "[1e99999,-1e99999,inf,-inf,nan]";
+    svs_document *document;
+    svs_buffer json = {};
+    ASSERT_OK(svs_json_import((svs_span){text, strlen(text)}, nullptr, &document, &test_error));
+    ASSERT_OK(svs_json_write(svs_document_value(document), nullptr, &json, &test_error));
+    assert_string_equal(json.data, "[Infinity,-Infinity,Infinity,-Infinity,NaN]");
+    svs_document_destroy(document);
+    svs_buffer_free(&json);
+    float number = 0;
+    const svs_value single = {.type = svs_basic_type(SVS_F32), .data = &number};
+    ASSERT_OK(svs_json_read((svs_span){"-1e99999", 8}, single, nullptr, &test_error));
+    assert_true(number < -3e38F);
+    assert_int_not_equal(svs_json_read((svs_span){"1e99998", 7}, single, nullptr, nullptr), SVS_OK);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(godots_spellings_of_infinity_are_read),
         cmocka_unit_test(v6_every_kind_comes_back_exactly),
         cmocka_unit_test(what_other_serializers_write_is_read),
         cmocka_unit_test(missing_fields_take_their_initial_values),
