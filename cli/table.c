@@ -99,7 +99,9 @@ static exit_status open_table_folder(table_job *job) {
     const char *path = job->given->operands[0];
     REQUIRE(open_tables(job, path, job->options));
     if (svs_tables_count(job->tables)) return EXIT_DONE;
-    return fail("%s has no tables; they are its .csv, .tsv and .xlsx files", path);
+    return fail("%s has no tables; they are its .csv, .tsv and .xlsx files, and with "
+                "--dialect gameframework its .txt files",
+                path);
 }
 
 // The command line wins over the manifest.
@@ -364,8 +366,9 @@ const command table_commands[] = {
         .name = "table pack",
         .operands = "DIR",
         .summary = "Check a folder of tables and write them as one file to ship",
-        .details = "A game loads a pack without parsing text. If any table has a fault, nothing "
-                   "is written.",
+        .details =
+            "A pack holds columns in binary form, and loads several times faster than CSV. If any "
+            "table has a fault, nothing is written.",
         .example = "savestone table pack tables -o game.pack",
         .options = (const command_option[]){{"output", "FILE", "The pack to write", 'o'}, {}},
         .shared_options = layout_options,

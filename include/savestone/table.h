@@ -63,9 +63,10 @@ typedef struct svs_table_options {
     /// Default: the column named `id` in any case, else the first.
     const char *key;
     /// A name such as "gbk", "shift_jis" or "windows-1252". Default: by the byte-order mark, else
-    /// UTF-8.
+    /// UTF-8. A name that contradicts the mark is an error.
     const char *encoding;
-    /// A workbook's sheet, or several separated by commas, or "*" for all. Default: the first.
+    /// A workbook's sheet, or several separated by commas, or "*" for all. It is needed if
+    /// several sheets are tables and none is named like the file.
     const char *sheet;
     /// Presets the layout: "plain", "luban", "bakingsheet", "gameframework" (or "starforce"),
     /// "unreal", "godot" or "tabtoy".
@@ -177,7 +178,8 @@ SVS_CHECKED_API svs_status svs_table_select(const svs_table *table, const svs_qu
 // ---- Reading cells ------------------------------------------------------------------------------
 
 /// Each of these gives `otherwise` if there is no such cell, it is an empty optional, or it holds
-/// something else. An integer reads as a float, 0 and 1 as a bool, and an enum as an int or text.
+/// something else. An integer reads as a float, 0 and 1 as a bool, an enum as an int or text, and
+/// text that is a plain number as that number.
 SVS_API int64_t svs_table_int(const svs_table *table, int32_t row, int32_t column,
                               int64_t otherwise);
 SVS_API double svs_table_float(const svs_table *table, int32_t row, int32_t column,

@@ -150,12 +150,22 @@ static svs_status convert_input(csv_reader *r, const char *encoding, svs_error *
     return svs__add_cause(status, error, "%s", NAME_THE_ENCODING);
 }
 
-/// A byte-order mark is believed over `encoding`, which may be meant for the folder's other files.
+/// Whether `named` may mean the mark's encoding, as "utf16" means "UTF-16LE" and "utf-8-sig"
+/// "UTF-8".
+static bool agrees_with_mark(const char *named, const char *marked) {
+    for (;; named++, marked++) {
+        named += strspn(named, "-_ ");
+        marked += *marked == '-';
+        if (!*named || !*marked) return true;
+        if ((*named | 0x20) != (*marked | 0x20)) return false;
+    }
+}
+
 static svs_status choose_encoding(csv_reader *r, const char *encoding, svs_error *error) {
     static const struct {
         const char *mark, *name;
         size_t size;
-    } marks[] = {{"\xEF\xBB\xBF", nullptr, 3},
+    } marks[] = {{"\xEF\xBB\xBF", "UTF-8", 3},
                  {"\xFF\xFE\0\0", "UTF-32LE", 4},
                  {"\xFF\xFE", "UTF-16LE", 2},
                  {"\xFE\xFF", "UTF-16BE", 2}};
@@ -164,8 +174,14 @@ static svs_status choose_encoding(csv_reader *r, const char *encoding, svs_error
     TRY(read_input(&r->input, 0, true, head, size, error));
     for (size_t i = 0; !r->origin && i < COUNT_OF(marks); i++) {
         if (size < marks[i].size || memcmp(head, marks[i].mark, marks[i].size) != 0) continue;
+        if (encoding && !agrees_with_mark(encoding, marks[i].name)) {
+            return svs_fail(error, SVS_SYNTAX,
+                            "starts with the byte-order mark of %s, but the `encoding` option "
+                            "(--encoding) says %s; leave that out for this file, or name %s",
+                            marks[i].name, encoding, marks[i].name);
+        }
         r->origin = marks[i].size;
-        encoding = marks[i].name;
+        encoding = i ? marks[i].name : nullptr;
     }
     if (!encoding || !*encoding || r->input.size == 0) return SVS_OK;
     return convert_input(r, encoding, error);

@@ -67,10 +67,29 @@ svs_value svs_table_cell(const svs_table *table, int32_t row, int32_t column) {
     return cell_at(table, row, column);
 }
 
+/// One odd cell makes an undeclared column text, which must not hide the numbers in the others.
+static svs_any number_in(const svs_table *table, svs_value cell) {
+    const svs_any datum = svs__datum(cell);
+    if (datum.kind != SVS_ANY_STRING) return datum;
+    const svs_span text = {datum.text.data, datum.text.size};
+    svs_any number = {SVS_ANY_INT, .integer = 0};
+    const cell_class kind = svs__classify(text);
+    if (kind == CELL_INTEGER && svs__parse_i64(text.data, text.size, &number.integer))
+        return number;
+    number.kind = SVS_ANY_FLOAT;
+    plain_number plain;
+    if (svs__read_plain_number(text, svs__likely_decimal(&table->grid), &plain)) {
+        number.real = svs__plain_to_f64(plain);
+        return number;
+    }
+    const bool is_float = kind == CELL_FLOAT || kind == CELL_NOISY_INTEGER;
+    return is_float && svs__parse_f64(text.data, text.size, &number.real) ? number : datum;
+}
+
 int64_t svs_table_int(const svs_table *table, int32_t row, int32_t column, int64_t otherwise) {
     const svs_value cell = cell_at(table, row, column);
     if (cell.type && cell.type->kind == SVS_I32) return *(const int32_t *)cell.data;
-    const svs_any datum = svs__datum(cell);
+    const svs_any datum = number_in(table, cell);
     if (datum.kind == SVS_ANY_FLOAT && datum.real >= -0x1p63 && datum.real < 0x1p63 &&
         datum.real == (double)(int64_t)datum.real) {
         return (int64_t)datum.real;
@@ -79,7 +98,7 @@ int64_t svs_table_int(const svs_table *table, int32_t row, int32_t column, int64
 }
 
 double svs_table_float(const svs_table *table, int32_t row, int32_t column, double otherwise) {
-    const svs_any datum = svs__datum(cell_at(table, row, column));
+    const svs_any datum = number_in(table, cell_at(table, row, column));
     switch (datum.kind) {
     case SVS_ANY_INT: return (double)datum.integer;
     case SVS_ANY_UINT: return (double)datum.unsigned_integer;

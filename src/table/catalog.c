@@ -134,6 +134,19 @@ static bool is_claimed(const catalog_scan *scan, const char *file, const char *s
     return false;
 }
 
+/// Makes the sources from `first` on share one opening of their workbook.
+static svs_status share_workbook(const catalog_scan *scan, size_t first) {
+    table_catalog *catalog = scan->catalog;
+    if (scan->set->defaults.files) return SVS_OK;
+    held_workbook *held = svs__allocate(scan->arena, sizeof *held);
+    if (!held) return svs__no_memory(scan->error);
+    *held = (held_workbook){.sheets_left = catalog->sources.count - first, .next = catalog->held};
+    catalog->held = held;
+    for (size_t i = first; i < catalog->sources.count; i++)
+        catalog->sources.items[i].part.held = held;
+    return SVS_OK;
+}
+
 static svs_status add_sheets(const catalog_scan *scan, const table_file *book, const char *file,
                              const char *path, const svs_table_options *options) {
     table_catalog *catalog = scan->catalog;
@@ -151,7 +164,8 @@ static svs_status add_sheets(const catalog_scan *scan, const table_file *book, c
         if (!is_claimed(scan, file, sheet))
             TRY(add_source(scan, svs__span_of(sheet), (table_part){.file = path, .sheet = sheet}));
     }
-    if (tables > 1 || (tables == 1 && catalog->sources.count == before)) return SVS_OK;
+    if (tables > 1) return share_workbook(scan, before);
+    if (tables == 1 && catalog->sources.count == before) return SVS_OK;
     catalog->sources.count = before;
     return add_source(scan, svs__file_stem(file), (table_part){.file = path});
 }
@@ -279,6 +293,8 @@ svs_status svs__read_catalog(const svs_tables_options *set, table_catalog *catal
 
 void svs__free_catalog(table_catalog *catalog) {
     svs__close_table_file(&catalog->pack);
+    for (held_workbook *held = catalog->held; held; held = held->next)
+        svs__close_table_file(&held->file);
     svs_arena_destroy(catalog->arena);
 }
 

@@ -10,7 +10,8 @@ typedef struct grid_filling {
     table_load *load;
     grid_reading *reading;
     table_grid *grid;
-    bool again; ///< This is the second pass, for the lost columns.
+    bool again;    ///< This is the second pass, for the lost columns.
+    bool counting; ///< This pass keeps nothing.
     size_t rows, capacity;
     char *text;
     size_t text_room;
@@ -303,11 +304,29 @@ static svs_status check_flaws(grid_filling *f, const csv_block *block) {
     return SVS_OK;
 }
 
-static svs_status read_rows(grid_filling *f, const csv_block *block) {
-    table_load *load = f->load;
-    if (f->rows + block->rows > load->options.most_rows) {
+static svs_status check_size(const grid_filling *f, const csv_block *block) {
+    const table_load *load = f->load;
+    const uint64_t rows = f->rows + block->rows;
+    if (rows > load->options.most_rows) {
         return svs_fail(load->error, SVS_TOO_LARGE, "has more than %" PRIu32 " rows (most_rows)",
                         load->options.most_rows);
+    }
+    // The cells that a short row lacks take memory, but no bytes in the file.
+    enum { FREE_CELLS = 1 << 22, MOST_CELLS_PER_BYTE = 12 };
+    const uint64_t bytes = f->reading->reader.input.size - f->bytes_left;
+    if (rows * block->width <= FREE_CELLS + (MOST_CELLS_PER_BYTE * bytes)) return SVS_OK;
+    return svs_fail(load->error, SVS_TOO_LARGE,
+                    "has too many short rows under a header of %zu cells; remove the columns that "
+                    "are not used, or give each row all its separators",
+                    block->width);
+}
+
+static svs_status read_rows(grid_filling *f, const csv_block *block) {
+    table_load *load = f->load;
+    TRY(check_size(f, block));
+    if (f->counting) {
+        f->rows += block->rows;
+        return SVS_OK;
     }
     if (!f->again) {
         TRY(note_lines(f, block));
@@ -401,6 +420,11 @@ static svs_status read_passes(grid_filling *f) {
     for (grid_column *c = grid->columns; c < end; c++) {
         c->form = c->want == WANT_TEXT ? GRID_TEXT : GRID_I32;
     }
+    // A file that may have too many rows is refused before memory is spent on them.
+    f->counting =
+        f->reading->reader.input.size / (f->reading->width + 1) > f->load->options.most_rows;
+    if (f->counting) TRY(read_pass(f));
+    f->counting = false;
     TRY(read_pass(f));
     grid->rows = f->rows;
     grid->run_count = f->runs.count;

@@ -145,6 +145,19 @@ static inline void insert_tag(key_index *index, uint32_t tag, size_t row) {
 [[gnu::cold]] static void refuse_duplicate(table_load *load, const key_index *index, size_t row,
                                            size_t earlier) {
     const svs_table *table = load->table;
+    const int32_t column = table->columns[index->columns[0]].source;
+    const bool is_key = index == &table->key;
+    const bool guessed = is_key && !load->options.key &&
+                         !svs__is_word(svs__span_of(table->grid.columns[column].name), "id");
+    // So many repeats are one fault, the wrong column, and would bury every other.
+    enum { MOST_GUESSED_REPEATS = 10 };
+    if (guessed && ++load->guessed_repeats > MOST_GUESSED_REPEATS) {
+        if (load->guessed_repeats > MOST_GUESSED_REPEATS + 1) return;
+        CELL_FAULT(load, svs__grid_row(table, row), column,
+                   "more ids repeat from here on; name the id's columns, separated by commas, with "
+                   "the `key` option (--key), or \"-\" for none");
+        return;
+    }
     char id[200] = "";
     for (size_t i = 0; i < index->count; i++) {
         char room[NUMBER_TEXT_ROOM];
@@ -154,15 +167,11 @@ static inline void insert_tag(key_index *index, uint32_t tag, size_t row) {
         snprintf(id + strlen(id), sizeof id - strlen(id), "%s%s%.*s%s", i ? ", " : "", quote,
                  SHOWN(text), quote);
     }
-    const int32_t column = table->columns[index->columns[0]].source;
     const cell_origin here =
         svs__cell_origin(&table->grid, svs__grid_row(table, row), (size_t)column);
     const cell_origin there =
         svs__cell_origin(&table->grid, svs__grid_row(table, earlier), (size_t)column);
-    const bool is_key = index == &table->key;
     const bool elsewhere = strcmp(here.file, there.file) != 0;
-    const bool guessed = is_key && !load->options.key &&
-                         !svs__is_word(svs__span_of(table->grid.columns[column].name), "id");
     CELL_FAULT(load, svs__grid_row(table, row), column,
                "%s%s is already used on line %" PRIu32 "%s%s%s", is_key ? "id " : "", id,
                there.line, elsewhere ? " of " : "", elsewhere ? there.file : "",

@@ -7,6 +7,9 @@ typedef LIST_OF(plan_node *) node_list;
 typedef struct column_census {
     size_t counts[CELL_TEXT + 1];
     size_t empty, long_integers;
+    size_t slips;       ///< Among the text.
+    size_t point_zeros; ///< Among the floats: 1001.0
+    bool is_id;
     bool wide, past_doubles, padded;
     size_t text_row;
     int32_t text_column;
@@ -19,11 +22,16 @@ static void count_cell(const table_load *load, column_census *census, int32_t co
     svs_span text = svs__span_of(((char **)load->table->grid.columns[column].cells)[row]);
     census->empty += !text.size;
     if (!text.size) return;
+    const svs_span written = text;
     char room[NUMBER_TEXT_ROOM];
     const cell_class kind = svs__classify_cell(load, &text, room);
+    census->slips += kind == CELL_TEXT && svs__is_slip(written, census->is_id);
+    const bool point_zero = kind == CELL_FLOAT && text.size > 2 && text.size < 18 &&
+                            memcmp((const char *)text.data + text.size - 2, ".0", 2) == 0;
+    census->point_zeros += point_zero;
     const bool is_first = census->counts[kind]++ == 0;
     int64_t number = 0;
-    if (kind <= CELL_NOISY_INTEGER && text.size > 9) {
+    if ((kind <= CELL_NOISY_INTEGER || point_zero) && text.size > 9) {
         double real = 0;
         if (!svs__parse_i64(text.data, text.size, &number) &&
             svs__parse_f64(text.data, text.size, &real)) {
@@ -61,20 +69,34 @@ static svs_status find_collision(table_load *load, const grid_column *column, bo
     return ok ? SVS_OK : svs__no_memory(load->error);
 }
 
-/// Text among numbers is kept, but is more often a slip than meant.
-static void mention_strays(table_load *load, const column_census *census, bool is_id) {
-    const table_grid *grid = &load->table->grid;
+static void take_census(const table_load *load, const node_list *leaves, column_census *census) {
+    size_t *counts = census->counts;
+    for (size_t i = 0; i < leaves->count; i++) {
+        for (size_t row = 0;
+             row < load->table->grid.rows && counts[CELL_TEXT] - census->slips < FEW_STRAYS;
+             row++) {
+            count_cell(load, census, leaves->items[i]->column, row);
+        }
+    }
+    // Some exporters write every integer with ".0". Beside any other number, it tells ids apart.
+    if (census->is_id && census->point_zeros == counts[CELL_FLOAT] && !counts[CELL_INTEGER]) {
+        counts[CELL_INTEGER] = counts[CELL_FLOAT];
+        counts[CELL_FLOAT] = 0;
+    }
+}
+
+static void judge_strays(table_load *load, const node_list *leaves, const column_census *census) {
     const size_t *counts = census->counts;
     const size_t numbers = counts[CELL_INTEGER] + counts[CELL_NOISY_INTEGER] + counts[CELL_FLOAT];
-    const size_t strays = counts[CELL_TEXT] + (is_id ? counts[CELL_FLOAT] : 0);
-    if (!strays || numbers < strays) return;
-    const grid_column *column = &grid->columns[census->text_column];
-    svs__warn(load, svs__cell_origin(grid, census->text_row, (size_t)census->text_column),
-              column->name,
-              "\"%.*s\" is not a plain %s, so the whole column is text; correct it, or declare the "
-              "column's type",
-              SHOWN(svs__span_of(((char **)column->cells)[census->text_row])),
-              is_id ? "integer" : "number");
+    const size_t strays = counts[CELL_TEXT] + (census->is_id ? counts[CELL_FLOAT] : 0);
+    const bool only_slips = census->slips == strays;
+    if (!strays || !numbers || (numbers < strays && !only_slips)) return;
+    if (!only_slips || numbers <= strays || load->dialect->foreign_types) {
+        svs__mention_stray(load, census->text_column, census->text_row, census->is_id);
+        return;
+    }
+    for (size_t i = 0; i < leaves->count; i++)
+        svs__refuse_slips(load, leaves->items[i]->column, census->is_id);
 }
 
 static svs_status infer_cells(table_load *load, const node_list *leaves, const svs_type **type) {
@@ -83,15 +105,11 @@ static svs_status infer_cells(table_load *load, const node_list *leaves, const s
     *type = &svs__cell_string;
     if (load->options.text || load->dialect->translations || first->column == load->was_column)
         return SVS_OK;
-    column_census census = {};
-    const size_t *counts = census.counts;
-    for (size_t i = 0; i < leaves->count; i++) {
-        for (size_t row = 0; row < grid->rows && counts[CELL_TEXT] < FEW_STRAYS; row++) {
-            count_cell(load, &census, leaves->items[i]->column, row);
-        }
-    }
     const bool is_id = first->is_key || first->field.row_of;
-    mention_strays(load, &census, is_id);
+    column_census census = {.is_id = is_id};
+    const size_t *counts = census.counts;
+    take_census(load, leaves, &census);
+    judge_strays(load, leaves, &census);
     const size_t integers = counts[CELL_INTEGER] + counts[CELL_NOISY_INTEGER];
     // Among long integers, 1.23457E+17 is one of them that was cut; the fill will say so.
     const bool cut = counts[CELL_CUT_ID] && census.long_integers && !counts[CELL_FLOAT];

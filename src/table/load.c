@@ -159,8 +159,10 @@ svs_status svs__load_table(const table_order *order, svs_table **table, svs_erro
         failure = load.first_fault;
         status = failure.status;
         if (load.faults > 1) {
+            failure.column = 0; // As in svs__place_error.
             svs__add_cause(status, &failure, " (and %zu more %s)", load.faults - 1,
                            load.faults > 2 ? "faults" : "fault");
+            failure.column = load.first_fault.column;
         }
     }
     *table = made ? load.table : nullptr;

@@ -35,6 +35,7 @@ typedef struct table_part {
     const char *sheet;
     svs_span bytes; ///< If `data` is null, the file is read.
     bool packed;
+    struct held_workbook *held; ///< May be null.
 } table_part;
 
 /// Columns of the grid that make one value. A leaf has `column`; a group has children.
@@ -66,6 +67,7 @@ typedef struct table_load {
     svs_error *error;             ///< Never null.
     svs_error first_fault;
     size_t faults;
+    size_t guessed_repeats; ///< Of ids, in a column that is the id only by being first.
     bool portable;
     plan_node root;
     plan_node *keys[MOST_KEY_PARTS];
@@ -124,6 +126,15 @@ typedef struct table_file {
     workbook *book;
     const svs_workbook_reader *reader;
 } table_file;
+
+/// A workbook on disk that stays open until each of its tables has loaded, since opening it means
+/// reading the text of all its sheets.
+typedef struct held_workbook {
+    table_file file;
+    uint64_t stamp;
+    size_t sheets_left;
+    struct held_workbook *next;
+} held_workbook;
 
 /// `extensions` is a list like "csv, tsv".
 bool svs__has_extension(const char *name, const char *extensions);
@@ -261,6 +272,11 @@ bool svs__mark_in_doubt(const table_load *load, const table_grid *grid, const gr
 /// SVS_MISMATCH if it could mean two numbers.
 [[nodiscard]] svs_status svs__standard_number(const table_load *load, svs_span *text,
                                               char room[static NUMBER_TEXT_ROOM], svs_error *error);
+/// Whether text that is no number was meant as one, stands for a missing one, or as an id heads a
+/// row of totals. A zero byte follows `text`.
+bool svs__is_slip(svs_span text, bool is_id);
+void svs__refuse_slips(table_load *load, int32_t column, bool is_id);
+void svs__mention_stray(table_load *load, int32_t column, size_t row, bool is_id);
 [[nodiscard]] svs_status svs__infer_type(table_load *load, plan_node *node);
 /// Fails for an id whose digits a spreadsheet has cut.
 [[nodiscard]] svs_status svs__check_whole_id(svs_span text, svs_error *error);

@@ -132,11 +132,12 @@ static svs_status fill_empty(table_load *load, const plan_node *node, size_t row
         status = svs__fill_initial(&load->fill, &node->field, blank);
     }
     if (node->is_key) {
-        CELL_FAULT(
-            load, row, column, "the id is empty%s",
-            load->options.continuation || !row
-                ? ""
-                : "; if the row continues the one above, set `continuation` (--continuation)");
+        const char *hint =
+            row ? "; if the row continues the one above, set `continuation` (--continuation)"
+                : "; if the header goes on here, set `data_row` (--data-row), or for names under "
+                  "names `dialect` (--dialect bakingsheet)";
+        CELL_FAULT(load, row, column, "the id is empty%s",
+                   load->options.continuation && row ? "" : hint);
     } else if (node->field.required) {
         CELL_FAULT(load, row, column, "a value is required");
     } else if (status == SVS_OK && blank.type->kind == SVS_ENUM &&

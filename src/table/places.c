@@ -39,7 +39,9 @@ void svs__place_error(cell_origin origin, const char *column, svs_error *error) 
         svs_fail(error, error->status, "cell %s: %s", cell, error->cause);
     }
     svs__in_file(error->status, origin.file, error);
-    svs__at_line(error->status, origin.line, origin.position, error);
+    // The message has the cell's name, so only the field has the column's number.
+    svs__at_line(error->status, origin.line, 0, error);
+    error->column = origin.position;
 }
 
 svs_place svs_table_place(const svs_table *table, int32_t row, int32_t column) {

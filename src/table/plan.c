@@ -179,7 +179,8 @@ static void refuse_repeat(table_load *load, int32_t column, const plan_node *ear
     char cell[16];
     svs__name_cell(load->table->grid.columns[svs__first_column(earlier)].named_at, cell);
     HEADER_FAULT(load, column,
-                 "the name is already used in %s; rename one, or declare the column as a list",
+                 "the name is already used in %s; rename one, declare the column as a list, or "
+                 "have such columns make lists with the `dialect` option (--dialect tabtoy)",
                  cell);
 }
 

@@ -93,6 +93,15 @@ static svs_status prepare_test(const svs_table *table, const svs_condition *cond
         return svs_fail(error, SVS_MISUSE, "column \"%s\" cannot be compared in this way",
                         condition->column);
     }
+    // As text, 90 is greater than 500.
+    if (type->kind == SVS_STRING && !condition->term.text && test->is >= SVS_LESS &&
+        test->is <= SVS_AT_LEAST) {
+        return svs_fail(
+            error, SVS_MISMATCH,
+            "column \"%s\" holds text, which is neither less nor greater than a number; "
+            "declare its type to find the cells that are no numbers",
+            condition->column);
+    }
     if (svs__term_datum(type, condition->term, test->room, &test->term)) return SVS_OK;
     char label[64];
     return svs_fail(error, SVS_MISMATCH, "column \"%s\" holds %s, which \"%s\" is not",

@@ -40,6 +40,7 @@ typedef struct table_catalog {
     manifest_entries manifest;
     uint64_t stamp; ///< Of the manifests and the pack.
     table_file pack;
+    held_workbook *held;
 } table_catalog;
 
 typedef LIST_OF(table_part) part_list;

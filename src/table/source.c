@@ -20,6 +20,8 @@ static svs_status open_workbook(table_file *file, const svs_table_options *optio
     }
     svs_span bytes;
     TRY(svs__read_whole_input(&file->input, &file->holder, &bytes, error));
+    if (file->input.file) fclose(file->input.file); // So that a spreadsheet can save over it.
+    file->input.file = nullptr;
     TRY(options->workbooks->open(bytes, options->allocator, limits, &file->book, error));
     file->reader = options->workbooks;
     return SVS_OK;
@@ -76,17 +78,23 @@ void svs__close_table_file(table_file *file) {
     *file = (table_file){};
 }
 
+/// Whether a sheet has a cell to the right of its first `columns`. Reading stops at that cell.
+static svs_status is_wider(const table_file *file, size_t sheet, const svs_allocator *allocator,
+                           uint32_t columns, bool *wider, svs_error *error) {
+    sheet_cells narrow = {allocator, UINT64_MAX, UINT32_MAX, columns, .as_written = false};
+    const svs_status status = file->reader->read(file->book, sheet, &narrow, error);
+    svs__sheet_free(&narrow);
+    *wider = status != SVS_OK;
+    return status == SVS_NO_MEMORY ? status : SVS_OK;
+}
+
 svs_status svs__is_table_sheet(const table_file *file, size_t sheet,
                                const svs_table_options *options, bool *is_table, svs_error *error) {
     *is_table = !file->reader->sheet_is_hidden(file->book, sheet) &&
                 !svs__starts_with(svs__span_of(file->reader->sheet_name(file->book, sheet)),
                                   svs__comment_mark(options));
     if (!*is_table || file->reader->sheet_count(file->book) == 1) return SVS_OK;
-    sheet_cells no_room = {.allocator = options->allocator}; // So reading stops at the first cell.
-    const svs_status status = file->reader->read(file->book, sheet, &no_room, error);
-    svs__sheet_free(&no_room);
-    *is_table = status != SVS_OK;
-    return status == SVS_NO_MEMORY ? status : SVS_OK;
+    return is_wider(file, sheet, options->allocator, 0, is_table, error);
 }
 
 static svs_status read_started(table_load *load, grid_reading *reading, bool *plan) {
@@ -145,13 +153,12 @@ static svs_status read_sheet(table_load *load, const table_file *file, const cha
 
 typedef LIST_OF(size_t) sheet_list;
 
-static svs_status refuse_sheet(table_load *load, const table_file *file, svs_span name) {
-    svs_fail(load->error, SVS_ABSENT, "has no sheet \"%.*s\"; its sheets are", SHOWN(name));
-    for (size_t i = 0; i < file->reader->sheet_count(file->book); i++) {
-        svs__add_cause(SVS_ABSENT, load->error, "%s \"%s\"", i ? "," : "",
+static svs_status add_sheet_names(svs_status status, const table_file *file, svs_error *error) {
+    for (size_t i = 0; i < svs__min(file->reader->sheet_count(file->book), 100); i++) {
+        svs__add_cause(status, error, "%s \"%s\"", i ? "," : "; its sheets are",
                        file->reader->sheet_name(file->book, i));
     }
-    return SVS_ABSENT;
+    return status;
 }
 
 /// Adds the sheet with this name, if any, and for BakingSheet those named `name.part`.
@@ -168,41 +175,79 @@ static svs_status choose_named(table_load *load, const table_file *file, svs_spa
     return SVS_OK;
 }
 
-static svs_status choose_sheets(table_load *load, const table_file *file, const char *path,
-                                const char *wanted, sheet_list *chosen) {
-    if (wanted && strcmp(wanted, "*") != 0) {
-        TRY(choose_named(load, file, svs__span_of(wanted), chosen));
-        if (chosen->count) return SVS_OK;
-        for (svs_span name; svs__next_name(&wanted, &name);) {
-            const size_t before = chosen->count;
-            TRY(choose_named(load, file, name, chosen));
-            if (chosen->count == before) return refuse_sheet(load, file, name);
-        }
-    }
-    const bool all = wanted && *wanted == '*';
+static svs_status list_table_sheets(table_load *load, const table_file *file, sheet_list *tables) {
     const size_t count = file->reader->sheet_count(file->book);
-    for (size_t i = 0, taken = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         bool is_table = count == 1;
         if (!is_table) TRY(svs__is_table_sheet(file, i, &load->options, &is_table, load->error));
-        const char *name = file->reader->sheet_name(file->book, i);
-        if (!is_table) continue;
-        if (all) {
-            if (!LIST_PUSH(load->scratch, chosen, i)) return svs__no_memory(load->error);
-        } else if (!chosen->count) {
-            TRY(choose_named(load, file, svs__span_of(name), chosen));
-            if (!load->options.report) break;
-        } else if (++taken == chosen->count || chosen->items[taken] != i) {
-            svs__warn(load, (cell_origin){.file = path}, nullptr,
-                      "only the sheet \"%s\" is read; choose another, such as \"%s\", with the "
-                      "`sheet` option (--sheet)",
-                      file->reader->sheet_name(file->book, chosen->items[0]), name);
+        if (is_table && !LIST_PUSH(load->scratch, tables, i)) return svs__no_memory(load->error);
+    }
+    if (tables->count) return SVS_OK;
+    svs_fail(load->error, SVS_SYNTAX,
+             "has only sheets that are empty, hidden or comments; name one with the `sheet` option "
+             "(--sheet)");
+    return add_sheet_names(SVS_SYNTAX, file, load->error);
+}
+
+/// The only table, or the one named like the file, or the only one that is more than a column of
+/// notes. Taking the first would change the table whenever someone moved a tab.
+static svs_status choose_unnamed(table_load *load, const table_file *file, const char *path,
+                                 sheet_list *chosen) {
+    sheet_list tables = {};
+    TRY(list_table_sheets(load, file, &tables));
+    const char *name = file->reader->sheet_name(file->book, tables.items[0]);
+    size_t candidates = tables.count == 1;
+    for (size_t i = 0; tables.count > 1 && i < tables.count; i++) {
+        const char *other = file->reader->sheet_name(file->book, tables.items[i]);
+        if (svs__same_name(other, svs__file_stem(path))) {
+            name = other;
+            candidates = 1;
             break;
         }
+        bool is_wide = false;
+        if (candidates < 2 && !(load->dialect->header == HEADER_STACKED && strchr(other, '.')))
+            TRY(is_wider(file, tables.items[i], load->heap, 1, &is_wide, load->error));
+        if (is_wide) name = other;
+        candidates += is_wide;
     }
-    return chosen->count ? SVS_OK
-                         : svs_fail(load->error, SVS_SYNTAX,
-                                    "is empty, or all its sheets are hidden or comments; name one "
-                                    "with the `sheet` option (--sheet)");
+    if (candidates != 1) {
+        svs_fail(
+            load->error, SVS_MISMATCH,
+            "has several tables; name one with the `sheet` option (--sheet), or * to join them");
+        return add_sheet_names(SVS_MISMATCH, file, load->error);
+    }
+    TRY(choose_named(load, file, svs__span_of(name), chosen));
+    if (chosen->count >= tables.count) return SVS_OK;
+    svs__warn(load, (cell_origin){.file = path}, nullptr,
+              "only the sheet \"%s\" is read; the `sheet` option (--sheet) chooses", name);
+    return SVS_OK;
+}
+
+static svs_status choose_sheets(table_load *load, const table_file *file, const char *path,
+                                const char *wanted, sheet_list *chosen) {
+    if (wanted && strcmp(wanted, "*") == 0) return list_table_sheets(load, file, chosen);
+    if (wanted) TRY(choose_named(load, file, svs__span_of(wanted), chosen));
+    if (chosen->count) return SVS_OK;
+    for (svs_span name; svs__next_name(&wanted, &name);) {
+        const size_t before = chosen->count;
+        TRY(choose_named(load, file, name, chosen));
+        if (chosen->count > before) continue;
+        svs_fail(load->error, SVS_ABSENT, "has no sheet \"%.*s\"", SHOWN(name));
+        return add_sheet_names(SVS_ABSENT, file, load->error);
+    }
+    return chosen->count ? SVS_OK : choose_unnamed(load, file, path, chosen);
+}
+
+/// Joins halves, since adding one sheet at a time would copy the first once for each of the others.
+static svs_status read_sheets(table_load *load, const table_file *file, const char *path,
+                              const size_t *sheets, size_t count, bool *plan, table_grid *grid) {
+    if (count == 1) return read_sheet(load, file, path, *sheets, plan, grid);
+    *plan = false;
+    const size_t half = count / 2;
+    table_grid more = {};
+    TRY(read_sheets(load, file, path, sheets, half, plan, grid));
+    TRY(read_sheets(load, file, path, sheets + half, count - half, plan, &more));
+    return svs__merge_grids(load, grid, &more, false);
 }
 
 static svs_status read_open(table_load *load, const table_part *part, const table_file *file,
@@ -211,18 +256,30 @@ static svs_status read_open(table_load *load, const table_part *part, const tabl
     sheet_list chosen = {};
     TRY(choose_sheets(load, file, part->file, part->sheet ? part->sheet : load->options.sheet,
                       &chosen));
-    *plan = *plan && chosen.count == 1;
-    for (size_t i = 0; i < chosen.count; i++) {
-        table_grid more = {};
-        TRY(read_sheet(load, file, part->file, chosen.items[i], plan, i ? &more : grid));
-        if (i) TRY(svs__merge_grids(load, grid, &more, false));
+    return read_sheets(load, file, part->file, chosen.items, chosen.count, plan, grid);
+}
+
+static svs_status read_held(table_load *load, const table_part *part, bool *plan,
+                            table_grid *grid) {
+    held_workbook *held = part->held;
+    table_file *file = &held->file;
+    const uint64_t stamp = svs__file_stamp(part->file);
+    svs_status status = SVS_OK;
+    if (!file->reader || stamp != held->stamp) {
+        svs__close_table_file(file);
+        held->stamp = stamp;
+        status = svs__open_table_file(part, &load->options, file, load->error);
     }
-    return SVS_OK;
+    if (status == SVS_OK) status = read_open(load, part, file, plan, grid);
+    held->sheets_left -= held->sheets_left != 0;
+    if (status != SVS_OK || !held->sheets_left) svs__close_table_file(file);
+    return status;
 }
 
 svs_status svs__read_part(table_load *load, const table_part *part, bool *plan, table_grid *grid) {
     TRY(svs__keep_text(load, svs__span_of(part->file), &grid->file));
     if (part->packed) return svs__unpack_grid(load, part->bytes, plan, grid);
+    if (part->held) return read_held(load, part, plan, grid);
     table_file file;
     svs_status status = svs__open_table_file(part, &load->options, &file, load->error);
     if (status == SVS_OK) status = read_open(load, part, &file, plan, grid);

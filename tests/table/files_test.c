@@ -1,6 +1,8 @@
 // Files as designers and spreadsheets really save them.
 #include "table/helpers.h"
 
+#include <stdio.h>
+
 static const char CLEAN[] =
     "[{'id':1,'name':'Sword','weight':1.5},{'id':2,'name':'Bow','weight':2.0}]";
 
@@ -86,28 +88,83 @@ TEST(t6_ids_stay_as_written_and_distinct) {
                   "{'id':2,'a':'1.10','b':3.5,'c':'1','d':'1'}]");
 }
 
-TEST(text_among_numbers_is_kept_and_pointed_out) {
+TEST(text_among_numbers_is_kept_and_pointed_out_and_hides_no_number) {
     svs_report *report = svs_report_create(nullptr);
-    ASSERT_PARSES("id,price\n1.0,5\n2.0,n/a\n", OPTIONS(.report = report),
-                  "[{'id':'1.0','price':'5'},{'id':'2.0','price':'n/a'}]");
-    assert_int_equal(svs_report_count(report), 2);
-    ASSERT_CONTAINS(svs_report_at(report, 0)->message, "(A2): \"1.0\" is not a plain integer");
-    ASSERT_CONTAINS(svs_report_at(report, 1)->message, "(B3): \"n/a\" is not a plain number");
+    svs_table *table = parsed("id,price\n1,90\n2,free\n3,2.5\n", OPTIONS(.report = report));
+    assert_int_equal(svs_report_count(report), 1);
+    ASSERT_CONTAINS(svs_report_at(report, 0)->message, "(B3): \"free\" is not a plain number");
+    assert_int_equal(svs_table_int(table, 0, 1, -1), 90);
+    assert_int_equal(svs_table_int(table, 1, 1, -1), -1);
+    assert_true(svs_table_float(table, 2, 1, -1) == 2.5);
+    const svs_query cheap = {&(svs_condition){"price", SVS_LESS, {.number = 500}},
+                             .where_count = 1};
+    int32_t count;
+    ASSERT_FAILS(svs_table_select(table, &cheap, nullptr, 0, &count, &test_error), SVS_MISMATCH,
+                 "holds text");
+    ASSERT_TABLE(table, "[{'id':1,'price':'90'},{'id':2,'price':'free'},{'id':3,'price':'2.5'}]");
     svs_report_destroy(report);
+}
+
+static svs_status parse_with_cell(const char *cell, const svs_table_options *options) {
+    char csv[100];
+    snprintf(csv, sizeof csv, "id,price\n1,5\n2,\"%s\"\n3,7\n", cell);
+    return parse_status(csv, options);
+}
+
+TEST(a_spoiled_number_among_numbers_is_a_fault_unless_the_column_is_declared) {
+    static const char *const spoiled[] = {"n/a", "NaN", "-",  "#DIV/0!", "1,200", "1 200.5", "$-5",
+                                          "(5)", "5-",  "−5", "１．５",  "12O",   "5€"};
+    const svs_column_rule text = {"price", .type = "string"};
+    for (size_t i = 0; i < sizeof spoiled / sizeof *spoiled; i++) {
+        ASSERT_FAILS(parse_with_cell(spoiled[i], nullptr), SVS_MISMATCH,
+                     "items.csv:3: column \"price\" (B3)");
+        ASSERT_OK(parse_with_cell(spoiled[i], OPTIONS(.columns = &text, .column_count = 1)));
+    }
+    static const char *const meant[] = {"007", "+1", "1.2.3", "1-3", "14,15", "1d6", "10%", "1|2"};
+    for (size_t i = 0; i < sizeof meant / sizeof *meant; i++)
+        ASSERT_OK(parse_with_cell(meant[i], nullptr));
+    ASSERT_FAILS(parse_status("id,price\n1,5\n2,6\nTotal,11\n", nullptr), SVS_MISMATCH,
+                 "(A4): \"Total\" is not a number");
+    ASSERT_OK(parse_status("id,price\nbase,5\ntax,6\ntotal,11\n", nullptr));
+}
+
+TEST(ids_that_all_end_in_point_zero_are_integers) {
+    ASSERT_PARSES("id\n1.0\n9000000000.0\n", nullptr, "[{'id':1},{'id':9000000000}]");
+    ASSERT_PARSES("id\n1.0\n1\n", nullptr, "[{'id':'1.0'},{'id':'1'}]");
+    ASSERT_PARSES("id\n1.0\n1.1\n", nullptr, "[{'id':'1.0'},{'id':'1.1'}]");
+}
+
+TEST(an_encoding_that_contradicts_the_mark_is_refused) {
+    static const char csv[] = "\xEF\xBB\xBFid\né\n";
+    ASSERT_PARSES(csv, OPTIONS(.encoding = "utf8"), "[{'id':'é'}]");
+    ASSERT_FAILS(parse_status(csv, OPTIONS(.encoding = "gbk")), SVS_SYNTAX,
+                 "mark of UTF-8, but the `encoding` option (--encoding) says gbk");
+    static const char wide[] = "\xFF\xFEi\0d\0\n\0x\0";
+    ASSERT_TABLE(
+        svs_table_parse(wide, sizeof wide - 1, "a", OPTIONS(.encoding = "utf-16"), &test_error),
+        "[{'id':'x'}]");
+}
+
+TEST(a_first_column_that_is_no_id_does_not_bury_other_faults) {
+    char csv[200] = "item,slot\n";
+    for (int i = 0; i < 40; i++) strcat(csv, "1,2\n");
+    ASSERT_FAILS(parse_status(csv, nullptr), SVS_MISMATCH, "(--key) (and 10 more faults)");
+    ASSERT_FAILS(parse_status(csv, OPTIONS(.key = "item")), SVS_MISMATCH, "(and 38 more faults)");
 }
 
 TEST(t7_duplicates_name_both_places) {
     ASSERT_FAILS(parse_status("id\n7\n8\n7\n", nullptr), SVS_MISMATCH,
-                 "items.csv:4:1: column \"id\" (A4): id 7 is already used on line 2");
+                 "items.csv:4: column \"id\" (A4): id 7 is already used on line 2");
     ASSERT_FAILS(parse_status("id,a,a\n1,2,3\n", nullptr), SVS_MISMATCH,
                  "(C1): the name is already used in B1");
 }
 
 TEST(t8_a_row_with_more_cells_than_the_header_names_its_line) {
     ASSERT_FAILS(parse_status("id,name\n1,a\n2,b,c\n", nullptr), SVS_SYNTAX,
-                 "items.csv:3:3: cell C3: the row has more cells");
-    ASSERT_FAILS(parse_status("id,name,\n1,a,b\n", nullptr), SVS_SYNTAX, "items.csv:2:3");
-    ASSERT_FAILS(parse_status("name\nx\na,b\n", nullptr), SVS_SYNTAX, "items.csv:3:2");
+                 "items.csv:3: cell C3: the row has more cells");
+    ASSERT_FAILS(parse_status("id,name,\n1,a,b\n", nullptr), SVS_SYNTAX, "items.csv:2: cell C2");
+    ASSERT_FAILS(parse_status("name\nx\na,b\n", nullptr), SVS_SYNTAX, "items.csv:3: cell B3");
+    assert_int_equal(test_error.column, 2);
 }
 
 TEST(t9_an_id_in_scientific_notation_is_refused) {
@@ -154,7 +211,11 @@ int main(void) {
         cmocka_unit_test(t4_quoted_cells_are_kept_exactly),
         cmocka_unit_test(t5_empty_rows_empty_columns_and_titles_change_nothing),
         cmocka_unit_test(t6_ids_stay_as_written_and_distinct),
-        cmocka_unit_test(text_among_numbers_is_kept_and_pointed_out),
+        cmocka_unit_test(text_among_numbers_is_kept_and_pointed_out_and_hides_no_number),
+        cmocka_unit_test(a_spoiled_number_among_numbers_is_a_fault_unless_the_column_is_declared),
+        cmocka_unit_test(ids_that_all_end_in_point_zero_are_integers),
+        cmocka_unit_test(an_encoding_that_contradicts_the_mark_is_refused),
+        cmocka_unit_test(a_first_column_that_is_no_id_does_not_bury_other_faults),
         cmocka_unit_test(t7_duplicates_name_both_places),
         cmocka_unit_test(t8_a_row_with_more_cells_than_the_header_names_its_line),
         cmocka_unit_test(t9_an_id_in_scientific_notation_is_refused),

@@ -60,7 +60,7 @@ TEST(t10_a_bad_reload_keeps_the_old_table) {
         {"id,name,price,_was\n1,Sword,3,\n2,B", "half written"},
         {"id,name\n1,\"Sw", "the quote"},
         {"id,name\n2,a\n2,b\n", "already used"},
-        {"id,name\n1,Sword\n", "drops.csv:2:3: column \"item\" (C2): no row of items has the id 2"},
+        {"id,name\n1,Sword\n", "drops.csv:2: column \"item\" (C2): no row of items has the id 2"},
     };
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         write_text(&folder, "items.csv", bad[i][0]);

@@ -226,7 +226,9 @@ static svs_status parse_part(xml_run *run, zip_file_t *file, uint64_t declared_s
 
 svs_status svs__xlsx_walk(xlsx_package *package, const char *part, xml_walk *walk) {
     zip_stat_t facts;
-    if (zip_stat(package->zip, part, ZIP_FL_NOCASE, &facts) != 0) {
+    // Only the exact name is found without a search through all of them.
+    if (zip_stat(package->zip, part, 0, &facts) != 0 &&
+        zip_stat(package->zip, part, ZIP_FL_NOCASE, &facts) != 0) {
         return svs__xlsx_damaged(walk->error, "%s is missing", part);
     }
     if (!package->counted[facts.index]) {
