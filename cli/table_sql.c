@@ -75,6 +75,11 @@ static exit_status insert_rows(sqlite3_stmt *insert, const svs_table *table, svs
 }
 
 static exit_status copy_table(sqlite3 *db, const char *name, const svs_table *table) {
+    const int most = sqlite3_limit(db, SQLITE_LIMIT_COLUMN, -1);
+    if (svs_table_column_count(table) > most) {
+        return fail("%s has more than the %d columns that SQL can query; use `table cat`", name,
+                    most);
+    }
     sqlite3_str *creation = sqlite3_str_new(db);
     sqlite3_str *insertion = sqlite3_str_new(db);
     sqlite3_str_appendf(creation, "CREATE TABLE \"%w\" (", name);

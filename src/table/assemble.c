@@ -1,6 +1,7 @@
 // Makes the table's columns from the grid's: the same arrays where they will do, else new ones or
 // the game's structs.
 #include "table/load.h"
+#include "value/scalar.h"
 
 static size_t end_of_row(const svs_table *table, size_t row) {
     return row + 1 < table->row_count ? svs__grid_row(table, row + 1) : table->grid.rows;
@@ -134,10 +135,51 @@ static svs_status check_filled(table_load *load, plan_node *node, size_t row, sv
     return svs__check_cell(load, &node->field, cell, row, node->column);
 }
 
+/// Enums, booleans and dates repeat a few texts, which need converting only once each.
+static bool may_repeat(const table_load *load, const plan_node *node, const svs_type *type) {
+    if (node->count || node->is_key || node->field.unique || node->field.row_of ||
+        load->table->starts || load->table->grid.columns[node->column].form != GRID_TEXT) {
+        return false;
+    }
+    return type->kind == SVS_BOOL || svs__has_members(type->kind) ||
+           (node->is_date && (svs__is_scalar(type->kind) || is_c_string(type)));
+}
+
+/// `rows` goes from a text to a row that it filled without a fault.
+static svs_status fill_repeating(table_load *load, plan_node *node, size_t at, hash_map *rows) {
+    enum { MOST_REPEATING_TEXTS = 1 << 14 };
+    const svs_table *table = load->table;
+    char *const *texts = table->grid.columns[node->column].cells;
+    for (size_t row = 0; row < table->row_count; row++) {
+        const svs_value cell = svs__table_at(table, row, at);
+        const size_t size = strlen(texts[row]);
+        const map_entry *known = svs__map_find(rows, texts[row], size);
+        if (known) {
+            memcpy(cell.data, svs__table_at(table, (size_t)known->number, at).data,
+                   cell.type->size);
+            continue;
+        }
+        const size_t faults = load->faults;
+        TRY(svs__fill_node(load, node, row, row + 1, cell));
+        if (load->faults > faults || rows->count == MOST_REPEATING_TEXTS) continue;
+        bool added;
+        map_entry *entry = svs__map_insert(rows, texts[row], size, &added);
+        if (!entry) return svs__no_memory(load->error);
+        entry->number = row;
+    }
+    return SVS_OK;
+}
+
 static svs_status fill_column(table_load *load, plan_node *node, size_t at) {
     svs_table *table = load->table;
     const svs_field *checks = &node->field;
     const bool filled = fill_in_bulk(load, node, &table->columns[at]);
+    if (!filled && may_repeat(load, node, table->columns[at].type)) {
+        hash_map rows = {.allocator = load->heap};
+        const svs_status status = fill_repeating(load, node, at, &rows);
+        svs__map_free(&rows);
+        return status;
+    }
     const bool distinct = node->is_key || checks->unique;
     if (filled && !checks->min && !checks->max && !checks->row_of) {
         const grid_column *source = &table->grid.columns[node->column];

@@ -80,21 +80,53 @@ static bool is_named(svs_span name, const char *other) {
     return strlen(other) == name.size && memcmp(name.data, other, name.size) == 0;
 }
 
+typedef LIST_OF(size_t) place_list;
+
+static place_list places_of(const hash_map *map, svs_span name) {
+    const map_entry *entry = svs__map_find(map, name.data, name.size);
+    return entry ? *(place_list *)entry->pointer : (place_list){};
+}
+
+static bool add_place(hash_map *map, svs_span name, size_t place) {
+    bool added;
+    map_entry *entry = svs__map_insert(map, name.data, name.size, &added);
+    if (entry && added)
+        entry->pointer = svs__allocate_zeroed(map->allocator, 1, sizeof(place_list));
+    place_list *list = entry ? entry->pointer : nullptr;
+    if (!list) return false;
+    return (list->count && list->items[list->count - 1] == place) ||
+           LIST_PUSH(map->allocator, list, place);
+}
+
+static bool index_entries(table_catalog *catalog) {
+    hash_map *map = &catalog->entry_places;
+    bool ok = true;
+    for (size_t i = 0; ok && i < catalog->manifest.count; i++) {
+        const manifest_entry *e = &catalog->manifest.items[i];
+        const char *name = e->name ? e->name : "";
+        ok = add_place(map, svs__span_of(name), i) && add_place(map, svs__file_stem(name), i) &&
+             (!e->file || add_place(map, svs__file_stem(e->file), i));
+    }
+    return ok;
+}
+
 bool svs__manifest_options(const svs_tables_options *set, const table_catalog *catalog,
                            const char *name, const svs_allocator *arena,
                            svs_table_options *options) {
     *options =
         (svs_table_options){.files = set->defaults.files, .allocator = set->defaults.allocator};
     const manifest_entry *first = catalog->manifest.items;
-    const size_t count = catalog->manifest.count;
+    place_list places = places_of(&catalog->entry_places, svs__span_of(""));
     bool ok = true;
-    for (size_t i = 0; i < count; i++) {
-        if (!first[i].name) ok = ok && svs__add_options(arena, options, &first[i].options);
+    for (size_t i = 0; i < places.count; i++) {
+        const manifest_entry *e = &first[places.items[i]];
+        if (!e->name) ok = ok && svs__add_options(arena, options, &e->options);
     }
     ok = ok && svs__add_options(arena, options, &set->defaults);
     const bool is_file = svs__has_extension(name, "csv, tsv, txt, xlsx, xlsm");
-    for (size_t i = 0; i < count; i++) {
-        const manifest_entry *e = &first[i];
+    places = places_of(&catalog->entry_places, svs__file_stem(name));
+    for (size_t i = 0; i < places.count; i++) {
+        const manifest_entry *e = &first[places.items[i]];
         if (!e->name) continue;
         const bool by_file = is_file && (e->file ? strcmp(e->file, name) == 0 && !e->options.sheet
                                                  : is_named(svs__file_stem(name), e->name));
@@ -122,8 +154,9 @@ static svs_status add_source(const catalog_scan *scan, svs_span name, table_part
 
 /// Whether the manifest makes a table of this file, or of this sheet of it.
 static bool is_claimed(const catalog_scan *scan, const char *file, const char *sheet) {
-    for (size_t i = 0; i < scan->catalog->manifest.count; i++) {
-        const manifest_entry *e = &scan->catalog->manifest.items[i];
+    const place_list places = places_of(&scan->catalog->entry_places, svs__file_stem(file));
+    for (size_t i = 0; i < places.count; i++) {
+        const manifest_entry *e = &scan->catalog->manifest.items[places.items[i]];
         const char *sheets = e->options.sheet;
         if (e->file && strcmp(e->file, file) == 0 &&
             (!sheets || *sheets == '*' ||
@@ -286,8 +319,14 @@ svs_status svs__read_catalog(const svs_tables_options *set, table_catalog *catal
     const size_t first = set->pack != nullptr;
     for (scan.folder = first; scan.folder <= set->overlay_count; scan.folder++)
         TRY(add_manifest(&scan));
+    catalog->entry_places.allocator = catalog->source_places.allocator = scan.arena;
+    if (!index_entries(catalog)) return svs__no_memory(error);
     for (scan.folder = first; scan.folder <= set->overlay_count; scan.folder++)
         TRY(add_folder(&scan));
+    for (size_t i = 0; i < catalog->sources.count; i++) {
+        if (!add_place(&catalog->source_places, svs__span_of(catalog->sources.items[i].name), i))
+            return svs__no_memory(error);
+    }
     return SVS_OK;
 }
 
@@ -316,11 +355,12 @@ static svs_status probe(const svs_tables_options *set, size_t folder, const char
 svs_status svs__find_parts(const svs_tables_options *set, const table_catalog *catalog,
                            const char *name, const svs_allocator *arena, part_list *parts,
                            svs_error *error) {
+    const place_list places = places_of(&catalog->source_places, svs__span_of(name));
     for (size_t folder = 0; folder <= set->overlay_count; folder++) {
         const table_part *found = nullptr;
-        for (size_t i = 0; i < catalog->sources.count; i++) {
-            const table_source *source = &catalog->sources.items[i];
-            if (source->folder != folder || strcmp(source->name, name) != 0) continue;
+        for (size_t i = 0; i < places.count; i++) {
+            const table_source *source = &catalog->sources.items[places.items[i]];
+            if (source->folder != folder) continue;
             if (found) {
                 return svs_fail(
                     error, SVS_EXISTS,

@@ -69,6 +69,7 @@ typedef struct table_load {
     size_t faults;
     size_t guessed_repeats; ///< Of ids, in a column that is the id only by being first.
     bool portable;
+    hash_map first_rules; ///< From the digest of a name to the first rule that has it.
     plan_node root;
     plan_node *keys[MOST_KEY_PARTS];
     size_t key_count;

@@ -53,8 +53,39 @@ typedef struct declaration {
     const char *name; ///< Null if there is neither.
 } declaration;
 
+/// Equal for any two names that svs__same_name pairs.
+static uint64_t name_digest(svs_span name) {
+    uint64_t digest = 0;
+    for (size_t i = 0; i < name.size; i++) {
+        const uint8_t c = ((const uint8_t *)name.data)[i];
+        const bool counts = c >= 0x80 || (c >= '0' && c <= '9') || (c | 0x20U) - 'a' < 26;
+        if (counts) digest = (digest ^ (c | 0x20U)) * 0x100000001B3;
+    }
+    return digest;
+}
+
+static svs_status index_rules(table_load *load) {
+    const size_t count = load->options.column_count;
+    uint64_t *digests;
+    TAKE(load, scratch, digests, count);
+    load->first_rules.allocator = load->scratch;
+    for (size_t i = count; i--;) {
+        digests[i] = name_digest(svs__span_of(load->options.columns[i].name));
+        bool added;
+        map_entry *entry =
+            svs__map_insert(&load->first_rules, &digests[i], sizeof *digests, &added);
+        if (!entry) return svs__no_memory(load->error);
+        entry->number = i;
+    }
+    return SVS_OK;
+}
+
 const svs_column_rule *svs__rule_for(const table_load *load, svs_span name) {
-    for (size_t i = 0; i < load->options.column_count; i++) {
+    const size_t count = load->options.column_count;
+    if (!count) return nullptr;
+    const uint64_t digest = name_digest(name);
+    const map_entry *first = svs__map_find(&load->first_rules, &digest, sizeof digest);
+    for (size_t i = first ? (size_t)first->number : count; i < count; i++) {
         if (svs__same_name(load->options.columns[i].name, name)) return &load->options.columns[i];
     }
     return nullptr;
@@ -323,18 +354,24 @@ static svs_status declare(table_load *load, plan_node *node) {
                       &node->field);
 }
 
-static void check_rules_are_used(table_load *load) {
-    for (size_t i = 0; i < load->options.column_count; i++) {
-        const char *name = load->options.columns[i].name;
-        bool used = declared(load, svs__span_of(name)).field;
-        for (size_t j = 0; j < load->root.count && !used; j++) {
-            used = svs__same_name(name, svs__span_of(load->root.children[j]->name));
-        }
-        const table_grid *grid = &load->table->grid;
-        if (used) continue;
-        svs__fault(load, (cell_origin){.file = grid->file, .line = grid->names_line}, nullptr,
-                   SVS_MISMATCH, "there is no column \"%s\", which a rule describes", name);
+static svs_status check_rules_are_used(table_load *load) {
+    const svs_column_rule *rules = load->options.columns;
+    const table_grid *grid = &load->table->grid;
+    bool *used;
+    TAKE(load, scratch, used, load->options.column_count);
+    for (size_t i = 0; i < load->root.count; i++) {
+        const svs_column_rule *rule =
+            svs__rule_for(load, svs__span_of(load->root.children[i]->name));
+        if (rule) used[rule - rules] = true;
     }
+    for (size_t i = 0; i < load->options.column_count; i++) {
+        const declaration d = declared(load, svs__span_of(rules[i].name));
+        if (d.field || (d.rule && used[d.rule - rules])) continue;
+        svs__fault(load, (cell_origin){.file = grid->file, .line = grid->names_line}, nullptr,
+                   SVS_MISMATCH, "there is no column \"%s\", which a rule describes",
+                   rules[i].name);
+    }
+    return SVS_OK;
 }
 
 static void find_keys(table_load *load) {
@@ -383,11 +420,12 @@ svs_status svs__plan(table_load *load) {
     table_grid *grid = &load->table->grid;
     hash_map nodes = {.allocator = load->scratch};
     load->root.column = -1;
+    if (load->options.column_count) TRY(index_rules(load));
     for (size_t i = 0; i < grid->count; i++) TRY(place_column(load, &nodes, (int32_t)i));
     for (size_t i = 0; i < load->root.count; i++) order_children(load->root.children[i]);
     if (load->options.text) return SVS_OK;
     for (size_t i = 0; i < load->root.count; i++) TRY(declare(load, load->root.children[i]));
-    check_rules_are_used(load);
+    if (load->options.column_count) TRY(check_rules_are_used(load));
     if (!load->options.constants) find_keys(load);
     for (size_t i = 0; i < load->root.count; i++) {
         const plan_node *node = load->root.children[i];

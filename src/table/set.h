@@ -38,6 +38,9 @@ typedef struct table_catalog {
     svs_arena *arena;
     LIST_OF(table_source) sources;
     manifest_entries manifest;
+    /// From a name to places in those lists. A manifest's entry is under the stem of its name and
+    /// of its file, and defaults are under "".
+    hash_map source_places, entry_places;
     uint64_t stamp; ///< Of the manifests and the pack.
     table_file pack;
     held_workbook *held;

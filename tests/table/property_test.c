@@ -98,11 +98,14 @@ TEST(both_paths_agree_on_what_is_a_number) {
         snprintf(csv, sizeof csv, "id,a\n1,%s\n2,%s\n3,1\n4,1\n", round % 2 ? "1.5" : "1", cell);
         const table_part part = {"random.csv", .bytes = svs__span_of(csv)};
         svs_table *tables[2];
+        svs_status results[2]; // A cell such as 5- is a fault, and there is a table all the same.
         for (int portable = 0; portable < 2; portable++) {
-            ASSERT_OK(svs__load_table(
+            results[portable] = svs__load_table(
                 &(table_order){.parts = &part, .part_count = 1, .portable = portable},
-                &tables[portable], &test_error));
+                &tables[portable], &test_error);
+            assert_non_null(tables[portable]);
         }
+        assert_int_equal(results[0], results[1]);
         assert_true(svs_equal(svs_table_value(tables[0]), svs_table_value(tables[1])));
         svs_table_release(tables[0]);
         svs_table_release(tables[1]);
