@@ -187,7 +187,7 @@ static svs_status posix_read(void *, void *file, uint64_t offset, void *bytes, s
     return SVS_OK;
 }
 
-static void posix_close(void *, void *file) { close(descriptor_of(file)); }
+static void posix_close_file(void *, void *file) { close(descriptor_of(file)); }
 
 // The next piece of `parts`, of which the first has `skipped` bytes written already.
 static int gather(const svs_span *parts, size_t count, size_t skipped, struct iovec *vectors) {
@@ -343,7 +343,7 @@ svs_backend *svs_folder_backend(const char *path, const svs_allocator *allocator
         .open = posix_open,
         .info = posix_info,
         .read = posix_read,
-        .close = posix_close,
+        .close = posix_close_file,
         .remove = posix_remove,
         .lock = posix_take_lock,
         .unlock = posix_unlock,
