@@ -53,7 +53,8 @@ static void fill_tables(const command *of, getopt_tables *tables) {
 
 /// A negative number is an operand, so that `set SLOT hp -5` works as typed.
 static bool is_option(const char *word) {
-    return word[0] == '-' && word[1] && !isdigit((unsigned char)word[1]);
+    return word[0] == '-' && word[1] && !strchr("0123456789.", word[1]) &&
+           strcmp(word, "-Infinity") != 0;
 }
 
 static exit_status take_option(const getopt_tables *tables, int code, const char *word,

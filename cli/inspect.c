@@ -1,4 +1,4 @@
-// info and history: what a slot says about itself.
+// info, history and list: what slots say about themselves.
 #include "saves.h"
 
 #include <inttypes.h>
@@ -139,7 +139,9 @@ static svs_any describe_summary(const svs_allocator *arena, const svs_summary *s
 static svs_any describe_save(const svs_allocator *arena, const svs_save_info *save) {
     short_text *date = allocate_or_exit(arena, 1, sizeof *date);
     *date = date_of(save, false);
-    svs_any object = any_object(arena, 8 + 2);
+    svs_any object = any_object(arena, 10 + 2);
+    add_member(&object, "file", any_text(save->name ? save->name : ""));
+    add_member(&object, "status", any_text(svs_status_name(save->status)));
     add_member(&object, "generation", any_int((int64_t)save->generation));
     add_member(&object, "stable", any_bool(save->stable));
     add_member(&object, "pinned", any_bool(save->pinned));
@@ -179,8 +181,7 @@ static exit_status print_description(svs_slot *slot, svs_saves *saves) {
     svs_arena *memory = svs_arena_create(nullptr);
     const svs_allocator *arena = memory ? svs_arena_allocator(memory) : nullptr;
     svs_any any = slot ? describe_slot(arena, slot, saves) : describe_saves(arena, saves);
-    const exit_status status =
-        print_json((svs_value){.type = svs_basic_type(SVS_ANY), .data = &any}, 2);
+    const exit_status status = print_json(any_value(&any), 2);
     svs_arena_destroy(memory);
     svs_saves_free(saves);
     return status;
@@ -206,3 +207,27 @@ static exit_status show_history(const arguments *given, session *s) {
 }
 
 exit_status run_history(const arguments *given) { return with_slot(given, TO_READ, show_history); }
+
+static exit_status show_slots(const arguments *given, session *s) {
+    REQUIRE(open_folder(given, given->operands[0], TO_READ, s));
+    svs_saves *saves;
+    REQUIRE(checked(s, svs_store_list(s->store, &saves, &s->error)));
+    if (option_value(given, "json")) return print_description(nullptr, saves);
+    if (saves->count == 0) print_line(stderr, "%s holds no slot.", given->operands[0]);
+    int width = 0;
+    for (size_t i = 0; i < saves->count; i++)
+        if ((int)strlen(saves->items[i].name) > width) width = (int)strlen(saves->items[i].name);
+    for (size_t i = 0; i < saves->count; i++) {
+        char label[300];
+        snprintf(label, sizeof label, "%-*s  ", width, saves->items[i].name);
+        print_save_line(label, &saves->items[i]);
+    }
+    svs_saves_free(saves);
+    return EXIT_DONE;
+}
+
+exit_status run_list(const arguments *given) {
+    REQUIRE(check_store_path(given));
+    session s = {};
+    return close_session(&s, show_slots(given, &s));
+}

@@ -1,6 +1,7 @@
 // restore, resolve, verify and repair: getting a slot back in order.
 #include "saves.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static exit_status restore(const arguments *given, session *s) {
@@ -13,6 +14,10 @@ static exit_status restore(const arguments *given, session *s) {
 }
 
 exit_status run_restore(const arguments *given) {
+    uint64_t generation;
+    if (given->operands[0][split_generation(given->operands[0], &generation)])
+        return usage_error(given->command, "name the slot alone, and give --generation %" PRIu64,
+                           generation);
     const int choices = !!option_value(given, "generation") + !!option_value(given, "stable") +
                         !!option_value(given, "backup");
     if (choices != 1)
@@ -63,9 +68,13 @@ static exit_status examine(session *s, health_function *function, svs_report *re
     } else {
         print_report(report);
     }
-    if (!repairing && status == SVS_DAMAGED && svs_report_find(report, SVS_NOTE_FAULT))
-        return fail("%s is damaged. 'savestone repair' rebuilds a bad file from a good one",
+    if (!repairing && status == SVS_DAMAGED && svs_report_find(report, SVS_NOTE_FAULT)) {
+        const bool loads = svs_slot_open(s->store, s->name, &s->error);
+        if (!loads && s->error.status == SVS_DAMAGED)
+            return fail("%s is damaged, and neither file loads. Put back a backup", s->path);
+        return fail("%s needs 'savestone repair', which rebuilds a bad file from a good one",
                     s->path);
+    }
     REQUIRE(checked(s, status));
     print_line(stdout, "%s: both files are intact", s->path);
     return EXIT_DONE;

@@ -27,10 +27,13 @@ const command save_commands[] = {
         .summary = "Store a JSON or protobuf file as one entry of a slot",
         .details =
             "Makes a new generation, and the slot itself if there is none; with --key-file a "
-            "new slot is encrypted. JSON needs no schema. FILE may be - for standard input.",
+            "new slot is encrypted. JSON needs no schema. FILE may be - for standard input.\n"
+            "An entry that a game wrote keeps its type if the JSON fits it, so a save can be "
+            "exported, edited and imported again.",
         .example = "savestone import save.json hero.sav\n"
                    "savestone import save.bin hero.sav --proto game.pb --message game.Save",
         OPTIONS({.name = "entry", .value = "KEY", .help = "The entry's name. Default: main"},
+                {.name = "all", .help = "FILE is an object of entries, as export prints it"},
                 {.name = "game-version",
                  .value = "N",
                  .help = "The game's save version, for a new slot. Default: 1"},
@@ -42,7 +45,9 @@ const command save_commands[] = {
         .name = "export",
         .operands = "SLOT",
         .summary = "Print a slot's entries as JSON, or one as protobuf",
-        .details = "Without --entry it prints an object that holds every entry.",
+        .details = "Without --entry it prints an object that holds every entry. A float that is "
+                   "not finite is printed as NaN, Infinity or -Infinity, which import, Python and "
+                   "Unity read and JSON.parse does not.",
         .example = "savestone export hero.sav --entry main > save.json",
         OPTIONS({.name = "entry", .value = "KEY", .help = "Print only this entry"},
                 {.name = "generation", .value = "N", .help = "Read this kept generation"},
@@ -69,9 +74,29 @@ const command save_commands[] = {
         .details = "The value keeps the type that it was stored with, and one that does not fit is "
                    "refused. The slot keeps its version and its summary.",
         .example = "savestone set hero.sav player.gold 500\n"
-                   "savestone set hero.sav player.name '\"Ada\"'",
+                   "savestone set hero.sav player.name '\"Ada\"'\n"
+                   "savestone set hero.sav 'player.bag[-]' '{\"item\": 7, \"count\": 1}' --add",
+        OPTIONS({.name = "add",
+                 .help = "PATH may be a new map key, a new entry, or [-] for a list's end"}),
         .shared_options = key_options,
         .run = run_set,
+    },
+    {
+        .name = "remove",
+        .operands = "SLOT PATH",
+        .summary = "Remove an element, a map key or an entry, in a new generation",
+        .example = "savestone remove hero.sav 'player.bag[2]'",
+        .shared_options = key_options,
+        .run = run_remove,
+    },
+    {
+        .name = "list",
+        .operands = "STORE",
+        .summary = "List a folder's slots, the one saved last first",
+        .example = "savestone list saves",
+        OPTIONS(JSON_OPTION),
+        .shared_options = key_options,
+        .run = run_list,
     },
     {
         .name = "info",
@@ -135,10 +160,11 @@ const command save_commands[] = {
         .name = "check",
         .operands = "OLD NEW",
         .summary = "Tell whether an update would still load old saves",
-        .details = "Each of OLD and NEW is a SLOT, or a schema that a game wrote with "
-                   "svs_schema_dump. It lists each change, and exits with 1 if NEW would lose or "
-                   "refuse any of OLD's data. Only a dump holds declared renames and removals, so "
-                   "NEW is best a dump.",
+        .details =
+            "Each of OLD and NEW is a SLOT, or a schema that a game wrote with "
+            "svs_schema_dump. It lists each change, and exits with 1 if NEW would lose or "
+            "refuse any of OLD's data. A type that a game declared is judged for every value "
+            "that it can hold, and imported data by loading it.",
         .example = "savestone check shipped/schema.json build/schema.json",
         OPTIONS({.name = "except",
                  .value = "KEYS",

@@ -78,8 +78,7 @@ exit_status open_folder(const arguments *given, const char *folder, slot_use use
     return s->store ? EXIT_DONE : checked(s, s->error.status);
 }
 
-/// The length of `path` without any @N, which goes to `*generation`.
-static size_t split_generation(const char *path, uint64_t *generation) {
+size_t split_generation(const char *path, uint64_t *generation) {
     const char *at = strrchr(path, '@');
     return at && parse_number(at + 1, generation) ? (size_t)(at - path) : strlen(path);
 }
@@ -95,28 +94,54 @@ exit_status check_slot_path(const arguments *given, const char *path, slot_use u
             given->command,
             "name the slot's .sav. To read %s by itself, copy it to a name that ends in .sav",
             path);
-    if (!names_a_slot(path))
-        return usage_error(given->command,
-                           "SLOT is the path of a file that ends in .sav, not \"%s\"", path);
+    if (!names_a_slot(path)) {
+        const bool swapped = strstr(given->command->operands, "SLOT") && given->operand_count > 1 &&
+                             names_a_slot(given->operands[given->operands[0] == path]);
+        return usage_error(
+            given->command, "SLOT is the path of a file that ends in .sav, not \"%s\"%s%s", path,
+            swapped ? ". The order is " : "", swapped ? given->command->operands : "");
+    }
     if (use == TO_READ || !path[split_generation(path, &(uint64_t){})]) return EXIT_DONE;
     return usage_error(given->command, "a kept generation, as in \"%s\", can only be read", path);
 }
 
+exit_status check_store_path(const arguments *given) {
+    const char *path = given->operands[0];
+    if (!names_a_slot(path) && !strstr(path, "://")) return EXIT_DONE;
+    return usage_error(given->command, "STORE is the folder that holds the slots, not \"%s\"",
+                       path);
+}
+
+/// A slot's lock and mirror are beside the file itself, not beside a link to it.
+static char *file_behind(const char *path) {
+    char *file = strndup(path, split_generation(path, &(uint64_t){}));
+    struct stat facts;
+    char *target = file && lstat(file, &facts) == 0 && S_ISLNK(facts.st_mode)
+                       ? realpath(file, nullptr)
+                       : nullptr;
+    const bool follows = target && names_a_slot(target);
+    free(follows ? file : target);
+    return follows ? target : file;
+}
+
 exit_status open_store_of(const arguments *given, const char *path, slot_use use, session *s) {
     REQUIRE(check_slot_path(given, path, use));
-    const size_t length = split_generation(path, &(uint64_t){});
-    const char *slash = strrchr(path, '/');
-    const size_t folder_length = slash ? (size_t)(slash + 1 - path) : 0;
     s->path = path;
-    s->folder = strndup(path, folder_length);
-    s->name = strndup(path + folder_length, length - folder_length);
-    if (!s->folder || !s->name) return fail("out of memory");
+    s->folder = file_behind(path);
+    if (!s->folder) return fail("out of memory");
+    char *slash = strrchr(s->folder, '/');
+    char *name = slash ? slash + 1 : s->folder;
+    s->name = strdup(name);
+    *name = '\0';
+    if (!s->name) return fail("out of memory");
     return open_folder(given, *s->folder ? s->folder : ".", use, s);
 }
 
 exit_status open_slot(const arguments *given, const char *path, slot_use use, session *s) {
     svs_slot_options options = {.must_exist = use != TO_IMPORT};
     split_generation(path, &options.generation);
+    if (options.generation && option_value(given, "generation"))
+        return usage_error(given->command, "give @N or --generation N, not both");
     if (use == TO_READ) REQUIRE(option_number(given, "generation", &options.generation));
     REQUIRE(open_store_of(given, path, use, s));
     progress("Opening %s", path);
@@ -144,7 +169,9 @@ exit_status with_slot(const arguments *given, slot_use use,
     return close_session(&s, status);
 }
 
-static const char *key_advice(const session *s, svs_status status) {
+static const char *advice_for(const session *s, svs_status status) {
+    // A slot's name is escaped in its file's name, so the one that a player typed may not be found.
+    if (status == SVS_ABSENT && !s->slot) return ". 'savestone list FOLDER' shows a folder's slots";
     if (status != SVS_WRONG_KEY) return "";
     if (!s->key) return ". Give the key with --key-file";
     return strstr(s->error.cause, "accept_plaintext") ? " (--accept-plaintext)" : "";
@@ -154,7 +181,7 @@ exit_status checked(const session *s, svs_status status) {
     if (status == SVS_OK) return EXIT_DONE;
     // The library names a slot's files without their folder.
     const bool in_folder = s->name && strncmp(s->error.message, s->name, strlen(s->name)) == 0;
-    return fail("%s%s%s", in_folder ? s->folder : "", s->error.message, key_advice(s, status));
+    return fail("%s%s%s", in_folder ? s->folder : "", s->error.message, advice_for(s, status));
 }
 
 exit_status saved(session *s, svs_status status) {
@@ -172,17 +199,34 @@ exit_status load_entry(session *s, const char *key, svs_document **document) {
     return checked(s, svs_get_document(s->slot, key, document, &s->error));
 }
 
+bool add_name(name_list *list, const char *name) {
+    const size_t size = strlen(list->text);
+    const bool fits = size + strlen(name) + 16 < sizeof list->text;
+    snprintf(list->text + size, sizeof list->text - size, "%s%s", size ? ", " : "",
+             fits ? name : "...");
+    return fits;
+}
+
 exit_status no_such_entry(session *s, const char *key, size_t length) {
-    char known[240] = "";
-    size_t size = 0;
-    for (const char *each = nullptr; (each = svs_next_key(s->slot, nullptr, each));) {
-        const bool fits = size + strlen(each) + 16 < sizeof known;
-        size += (size_t)snprintf(known + size, sizeof known - size, "%s%s", size ? ", " : "",
-                                 fits ? each : "...");
-        if (!fits) break;
+    name_list known = {};
+    const char *each = svs_next_key(s->slot, nullptr, nullptr);
+    while (each && add_name(&known, each)) each = svs_next_key(s->slot, nullptr, each);
+    return fail("%s: there is no entry \"%.*s\". It has %s", s->path, (int)length, key,
+                *known.text ? known.text : "none");
+}
+
+bool is_declared(const char *key, const svs_type *type) {
+    while (type->element && !type->name && !type->limit) type = type->element;
+    switch (type->kind) {
+    case SVS_BOOL:
+    case SVS_I64:
+    case SVS_U64:
+    case SVS_F64:
+    case SVS_ANY: return false;
+    case SVS_STRING: return type->limit;
+    case SVS_STRUCT: return (type->name && *type->name) || strncmp(key, "scene/", 6) == 0;
+    default: return true;
     }
-    return fail("%s: there is no entry \"%.*s\". It has %s%s", s->path, (int)length, key,
-                size ? "" : "none", known);
 }
 
 exit_status print_json(svs_value value, uint32_t indent) {

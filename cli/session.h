@@ -47,9 +47,24 @@ exit_status load_entry(session *s, const char *key, svs_document **document);
 /// Prints that error, for a key of `length` bytes.
 exit_status no_such_entry(session *s, const char *key, size_t length);
 
+/// Whether an entry's type is a game's or a message's own, and not one that was chosen to fit data.
+bool is_declared(const char *key, const svs_type *type);
+
+/// Names for a message, as many as fit.
+typedef struct name_list {
+    char text[240];
+} name_list;
+
+/// False once the list is full.
+bool add_name(name_list *list, const char *name);
+
 /// Whether a path, with any @N, names a slot rather than some other file.
 bool names_a_slot(const char *path);
+/// The length of `path` without any @N, which goes to `*generation`.
+size_t split_generation(const char *path, uint64_t *generation);
 exit_status check_slot_path(const arguments *given, const char *path, slot_use use);
+/// For a command whose first operand is STORE.
+exit_status check_store_path(const arguments *given);
 
 /// Reads a whole file, or standard input for "-". Free the result with svs_buffer_free.
 exit_status read_input(const char *path, svs_buffer *contents);
@@ -63,4 +78,8 @@ exit_status quote_json(const char *text, svs_buffer *json);
 
 static inline svs_span span_of(const svs_buffer *buffer) {
     return (svs_span){buffer->data, buffer->size};
+}
+
+static inline svs_value any_value(svs_any *any) {
+    return (svs_value){.type = svs_basic_type(SVS_ANY), .data = any};
 }

@@ -68,8 +68,7 @@ static exit_status sync_folder(const arguments *given, session *s, svs_http *htt
 }
 
 exit_status run_sync(const arguments *given) {
-    if (names_a_slot(given->operands[0]))
-        return usage_error(given->command, "STORE is the folder that holds the slots");
+    REQUIRE(check_store_path(given));
     session s = {};
     svs_http *http = svs_http_open(&(svs_http_options){.url = given->operands[1]}, &s.error);
     if (!http && s.error.status == SVS_MISUSE)
