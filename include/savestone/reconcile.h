@@ -26,10 +26,11 @@ typedef svs_status svs_row_resolver(void *context, const char *table, const svs_
 /// - SVS_NOTE_ROW_RENAMED: the id now is the row's new one.
 /// - SVS_NOTE_SET_ASIDE: the row is gone, so the list element that names it moved to another entry.
 /// - SVS_NOTE_RETURNED: the row is back and the list has room, so the element moved back.
-/// - SVS_NOTE_ROW_MISSING: the row is gone and the id is in no list element; it stays as it is.
+/// - SVS_NOTE_ROW_MISSING: the row is gone and no element stands for it; the id stays as it is.
 ///
-/// An element's row is the one that its map key or else its first `.row_of` field names, apart from
-/// optionals, arrays and inner lists. A field's `.none` id and empty text are never looked up.
+/// An element stands for the row that its map key or its first field names, or a `.row_of` field
+/// marked `.required`. So a stack leaves with its item, and a hero stays without their weapon. A
+/// field's `.none` id and empty text are never looked up.
 ///
 /// The changes are staged all or none, and the next save commits them. Objects of open scenes are
 /// restored again and bound structs are reloaded as by svs_reload, so their lists must be from the

@@ -105,6 +105,15 @@ svs_status svs__row_fate(reconciler *r, const svs_field *field, svs_value value,
 
 // ---- An element's own row -----------------------------------------------------------------------
 
+// The field that says what a struct is: a stack starts with its item, but a hero only has a weapon.
+// `position` is a map's key that only says where the element is, or null.
+static const svs_field *leading_field(const svs_type *type, const svs_field *position) {
+    for (size_t i = 0; i < type->field_count; i++) {
+        if (type->fields[i].required && type->fields[i].row_of) return &type->fields[i];
+    }
+    return &type->fields[type->fields == position && type->field_count > 1];
+}
+
 static const svs_field *first_id(const svs_field *field, svs_value value, svs_value *id) {
     if (svs__is_id(value.type)) {
         *id = value;
@@ -115,19 +124,20 @@ static const svs_field *first_id(const svs_field *field, svs_value value, svs_va
         if (svs__read_case(value, &field, &payload, nullptr) != SVS_OK) return nullptr;
         return payload.type ? first_id(field, payload, id) : nullptr;
     }
-    for (size_t i = 0; value.type->kind == SVS_STRUCT && i < value.type->field_count; i++) {
-        field = &value.type->fields[i];
-        const svs_field *found = first_id(field, svs__field(value, field), id);
-        if (found) return found;
-    }
-    return nullptr;
+    if (value.type->kind != SVS_STRUCT || value.type->field_count == 0) return nullptr;
+    field = leading_field(value.type, nullptr);
+    return first_id(field, svs__field(value, field), id);
 }
 
 const svs_field *svs__own_row(const svs_type *list, const svs_field *field, svs_value element,
                               svs_value *id) {
-    const svs_field *key = list->kind == SVS_MAP ? svs__key_field(list) : nullptr;
-    if (key && key->row_of) return first_id(key, svs__field(element, key), id);
-    return first_id(field, element, id);
+    if (list->kind != SVS_MAP) return first_id(field, element, id);
+    // A number or an enum, such as a bag's cell, is a position. Text is the element's own name.
+    const svs_field *key = svs__key_field(list);
+    const bool is_name = key->type->kind == SVS_STRING;
+    field = key->row_of ? key : leading_field(element.type, is_name ? nullptr : key);
+    if (is_name && field != key && !field->required) return nullptr;
+    return first_id(field, svs__field(element, field), id);
 }
 
 // ---- Which types hold ids -----------------------------------------------------------------------

@@ -142,6 +142,53 @@ TEST(renamed_ids_are_followed_and_others_outside_lists_are_kept) {
     game_end(&g);
 }
 
+typedef struct {
+    char name[8];
+    int32_t weapon;
+    Stack bag[2];
+    size_t bag_count;
+} Member;
+typedef struct {
+    int32_t cell, item;
+} Cell, Loot;
+typedef struct {
+    Stack stack;
+    int32_t gem;
+} Socketed;
+
+typedef struct {
+    Member party[1], guests[1];
+    Cell grid[1];
+    Loot loot[1];
+    Socketed worn[2];
+    size_t counts[5];
+} Camp;
+
+SVS_STRUCT(Member, SVS_FIELD(name), SVS_FIELD(weapon, .row_of = "items"),
+           SVS_LIST(bag, bag_count, Stack));
+SVS_STRUCT(Cell, SVS_FIELD(cell), SVS_FIELD(item, .row_of = "items"));
+SVS_STRUCT(Loot, SVS_FIELD(cell), SVS_FIELD(item, .row_of = "items", .required = true));
+SVS_STRUCT(Socketed, SVS_FIELD_OF(stack, Stack), SVS_FIELD(gem, .row_of = "items"));
+SVS_STRUCT(Camp, SVS_LIST(party, counts[0], Member), SVS_MAP(guests, counts[1], Member, name),
+           SVS_MAP(grid, counts[2], Cell, cell), SVS_LIST(loot, counts[3], Loot),
+           SVS_LIST(worn, counts[4], Socketed));
+
+TEST(v3_only_what_stands_for_a_row_leaves_with_it) {
+    game g = game_start();
+    Camp camp = {.party = {{"Ada", 900, {{900, 1}, {1, 1}}, 2}},
+                 .guests = {{.name = "Bo", .weapon = 900}},
+                 .grid = {{4, 900}},
+                 .loot = {{4, 900}},
+                 .worn = {{{1, 1}, 900}, {{900, 1}, 1}},
+                 .counts = {1, 1, 1, 1, 2}};
+    ASSERT_OK(svs_put(g.slot, "camp", SVS_AS(Camp, &camp), &test_error));
+    assert_string_equal(reconcile(&g, "1"),
+                        "missing camp.party[0].weapon\naside camp.party[0].bag[0]\n"
+                        "missing camp.guests.Bo.weapon\naside camp.grid.4\naside camp.loot[0]\n"
+                        "aside camp.worn[1]\nmissing camp.worn[0].gem\n");
+    game_end(&g);
+}
+
 TEST(a_rename_never_doubles_a_map_key_or_cuts_an_id) {
     game g = game_start();
     put_hero(
@@ -293,6 +340,7 @@ int main(void) {
         cmocka_unit_test(v3_a_removed_mods_items_are_reported_and_come_back_with_it),
         cmocka_unit_test(an_element_waits_until_there_is_room),
         cmocka_unit_test(renamed_ids_are_followed_and_others_outside_lists_are_kept),
+        cmocka_unit_test(v3_only_what_stands_for_a_row_leaves_with_it),
         cmocka_unit_test(a_rename_never_doubles_a_map_key_or_cuts_an_id),
         cmocka_unit_test(a_missing_table_is_an_error_and_changes_nothing),
         cmocka_unit_test(an_element_returns_after_its_list_and_type_have_changed),
