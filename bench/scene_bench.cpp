@@ -100,21 +100,31 @@ struct Session {
         svs_scene_close(scene, nullptr);
     }
 
-    void enter(const std::string &name, Level &level) {
+    /// Registers `group` objects with each call.
+    void enter(const std::string &name, Level &level, size_t group = 1) {
         BENCH_OK(svs_scene_close(scene, &bench_error));
         scene = svs_scene_open(slot, name.c_str(), nullptr, &bench_error);
-        svs_component components[2] = {};
-        components[0].name = "actor";
-        components[1].name = "bag";
-        svs_object_options object = {};
-        object.components = components;
-        object.component_count = level.with_bags ? 2 : 1;
-        for (const size_t i : level.order) {
-            components[0].value = SVS_AS(Actor, static_cast<Actor *>(&level.things[i]));
-            components[1].value = SVS_AS(Bag, static_cast<Bag *>(&level.things[i]));
-            object.path = level.paths[i].c_str();
-            svs_registration found;
-            BENCH_OK(svs_scene_register(scene, &object, &found, &bench_error));
+        std::vector<svs_component> components(2 * group);
+        std::vector<svs_object_options> objects(group);
+        std::vector<svs_registration> found(group);
+        for (size_t i = 0; i < group; i++) {
+            components[2 * i].name = "actor";
+            components[(2 * i) + 1].name = "bag";
+            objects[i].components = &components[2 * i];
+            objects[i].component_count = level.with_bags ? 2 : 1;
+        }
+        for (size_t first = 0; first < level.order.size(); first += group) {
+            const size_t count = std::min(group, level.order.size() - first);
+            for (size_t i = 0; i < count; i++) {
+                Thing *thing = &level.things[level.order[first + i]];
+                components[2 * i].value = SVS_AS(Actor, static_cast<Actor *>(thing));
+                components[(2 * i) + 1].value = SVS_AS(Bag, static_cast<Bag *>(thing));
+                objects[i].path = level.paths[level.order[first + i]].c_str();
+            }
+            BENCH_OK(group == 1
+                         ? svs_scene_register(scene, objects.data(), found.data(), &bench_error)
+                         : svs_scene_register_all(scene, objects.data(), count, found.data(),
+                                                  &bench_error));
         }
         BENCH_OK(svs_scene_restore(scene, 0, nullptr, &bench_error));
     }
@@ -231,19 +241,20 @@ template <class Restore> double median_restore_ms(Level &level, Restore restore)
 
 // Each restore starts from the files, and ends when every object holds its state.
 void time_restores(const std::string &size, Level &level, Peer &peer) {
-    for (const bool shuffled : {false, true}) {
-        const std::string name = "scene.restore." + size + (shuffled ? ".shuffled" : "");
+    for (const std::string kind : {"", ".shuffled", ".shuffled.batched"}) {
+        const std::string name = "scene.restore." + size + kind;
         if (!bench_wanted(name.c_str())) continue;
+        std::ranges::sort(level.order);
         {
             Session session(name);
             session.enter("level", level);
             session.save();
         }
         peer.save(level);
-        if (shuffled) std::ranges::shuffle(level.order, std::mt19937(1));
+        if (!kind.empty()) std::ranges::shuffle(level.order, std::mt19937(1));
         const double ours = median_restore_ms(level, [&](double start) {
             Session session(name);
-            session.enter("level", level);
+            session.enter("level", level, kind.ends_with("batched") ? 128 : 1);
             return bench_now_ms() - start;
         });
         const double theirs = median_restore_ms(level, [&](double start) {

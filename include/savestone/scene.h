@@ -122,6 +122,14 @@ typedef struct svs_registration {
 SVS_CHECKED_API svs_status svs_scene_register(svs_scene *scene, const svs_object_options *options,
                                               svs_registration *registration, svs_error *error);
 
+/// svs_scene_register for each of `count` objects, which is faster where a large scene's objects
+/// come in another order than on the last visit. It stops at a failure, and leaves the
+/// registrations from there on zero.
+SVS_CHECKED_API svs_status svs_scene_register_all(svs_scene *scene,
+                                                  const svs_object_options *objects, size_t count,
+                                                  svs_registration *registrations,
+                                                  svs_error *error);
+
 /// Keeps the object's state as it is now, and lets go of its memory even on failure.
 SVS_API svs_status svs_object_unregister(svs_scene *scene, svs_object object, svs_error *error);
 

@@ -53,29 +53,37 @@ static uint32_t hash_id(const svs_scene *scene, svs_id id) {
     return (uint32_t)(mixed >> 32);
 }
 
-static size_t index_mask(const svs_scene *scene) { return ((size_t)1 << scene->index_bits) - 1; }
+static uint32_t index_mask(const svs_scene *scene) { return (1U << scene->index_bits) - 1; }
+
+// From `place` on, the first that is empty or has this hash's upper bits.
+static uint32_t next_candidate(const svs_scene *scene, uint32_t hash, uint32_t place) {
+    const uint32_t mask = index_mask(scene);
+    while (scene->index[place & mask] && (scene->index[place & mask] ^ hash) > mask) place++;
+    return place & mask;
+}
 
 // The id's place in the index, or the empty one where it belongs.
-static size_t probe_index(const svs_scene *scene, svs_id id) {
+static uint32_t probe_index(const svs_scene *scene, svs_id id) {
     const uint32_t hash = hash_id(scene, id);
-    const size_t mask = index_mask(scene);
-    for (size_t i = hash & mask;; i = (i + 1) & mask) {
-        const uint64_t held = scene->index[i];
-        if (!held || (held >> 32 == hash && svs__object(scene, (uint32_t)held)->id == id)) return i;
+    for (uint32_t place = hash;; place++) {
+        place = next_candidate(scene, hash, place);
+        const uint32_t object = scene->index[place] & index_mask(scene);
+        if (!object || svs__object(scene, object)->id == id) return place;
     }
 }
 
 static void index_object(svs_scene *scene, uint32_t object) {
     const svs_id id = svs__object(scene, object)->id;
-    scene->index[probe_index(scene, id)] = ((uint64_t)hash_id(scene, id) << 32) | object;
+    scene->index[probe_index(scene, id)] = (hash_id(scene, id) & ~index_mask(scene)) | object;
 }
 
 // Later entries shift back into the hole, so that no probe ends early.
 static void unindex_object(svs_scene *scene, svs_id id) {
-    const size_t mask = index_mask(scene);
-    size_t hole = probe_index(scene, id);
-    for (size_t i = (hole + 1) & mask; scene->index[i]; i = (i + 1) & mask) {
-        if (((i - (size_t)(scene->index[i] >> 32)) & mask) < ((i - hole) & mask)) continue;
+    const uint32_t mask = index_mask(scene);
+    uint32_t hole = probe_index(scene, id);
+    for (uint32_t i = (hole + 1) & mask; scene->index[i]; i = (i + 1) & mask) {
+        const uint32_t home = hash_id(scene, svs__object(scene, scene->index[i] & mask)->id);
+        if (((i - home) & mask) < ((i - hole) & mask)) continue;
         scene->index[hole] = scene->index[i];
         hole = i;
     }
@@ -86,7 +94,7 @@ static void unindex_object(svs_scene *scene, svs_id id) {
 static void update_index(svs_scene *scene) {
     enum { AHEAD = 16 };
     if (scene->indexed == 0)
-        memset(scene->index, 0, (index_mask(scene) + 1) * sizeof *scene->index);
+        memset(scene->index, 0, ((size_t)index_mask(scene) + 1) * sizeof *scene->index);
     for (uint32_t object = scene->indexed + 1; object <= scene->objects.count; object++) {
         if (object + AHEAD <= scene->objects.count) {
             const uint32_t hash = hash_id(scene, svs__object(scene, object + AHEAD)->id);
@@ -100,7 +108,29 @@ static void update_index(svs_scene *scene) {
 uint32_t svs__find_object(svs_scene *scene, svs_id id) {
     if (scene->objects.count == 0) return 0;
     if (scene->indexed < scene->objects.count) update_index(scene);
-    return (uint32_t)scene->index[probe_index(scene, id)];
+    return scene->index[probe_index(scene, id)] & index_mask(scene);
+}
+
+void svs__fetch_index(const svs_scene *scene, svs_id id) {
+    if (scene->indexed) __builtin_prefetch(&scene->index[hash_id(scene, id) & index_mask(scene)]);
+}
+
+// Most objects have the same number in every column, so nothing here waits for anything else.
+void svs__fetch_object(const svs_scene *scene, svs_id id) {
+    if (!scene->indexed) return;
+    const uint32_t hash = hash_id(scene, id);
+    const uint32_t object = scene->index[next_candidate(scene, hash, hash)] & index_mask(scene);
+    if (!object) return;
+    __builtin_prefetch(svs__object(scene, object));
+    __builtin_prefetch(&svs__object(scene, object)->fate);
+    for (size_t i = 0; i < svs__min(scene->columns.count, 4); i++) {
+        const scene_column *column = &scene->columns.items[i];
+        const uint32_t link = column->first_link + object - 1;
+        if (object > column->rows.count || !link || link > scene->links.count) continue;
+        __builtin_prefetch(svs__link(scene, link));
+        __builtin_prefetch(svs__row_state(column, object).data);
+        __builtin_prefetch((char *)svs__row(column, object) + column->row_size - 1);
+    }
 }
 
 bool svs__reserve_objects(svs_scene *scene, size_t extra) {
@@ -117,7 +147,7 @@ bool svs__reserve_objects(svs_scene *scene, size_t extra) {
     while (((size_t)1 << bits) <= needed + 5) bits++;
     size_t size;
     if (ckd_mul(&size, (size_t)1 << bits, sizeof *scene->index)) return false;
-    uint64_t *index = svs__allocate(&scene->allocator, size);
+    uint32_t *index = svs__allocate(&scene->allocator, size);
     if (!index) return false;
     svs__release(&scene->allocator, scene->index);
     scene->index = index;

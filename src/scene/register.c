@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_BINDERS = (1 << 15) - 1 };
+enum { MOST_BINDERS = (1 << 15) - 1, FETCH_GROUP = 32 };
 
 // ---- Components ---------------------------------------------------------------------------------
 
@@ -162,16 +162,9 @@ svs_status svs_object_get(svs_scene *scene, svs_object object, const char *compo
 
 // ---- Finding the object to register -------------------------------------------------------------
 
-// Out of order, each step from an object to its rows misses the cache. Most objects have the same
-// number in every column, so the misses can overlap.
-static void fetch_state_ahead(const svs_scene *scene, uint32_t object) {
-    for (size_t i = 0; i < svs__min(scene->columns.count, 4); i++) {
-        const scene_column *column = &scene->columns.items[i];
-        const uint32_t link = column->first_link + object - 1;
-        if (object > column->rows.count || !link || link > scene->links.count) continue;
-        __builtin_prefetch(svs__link(scene, link));
-        __builtin_prefetch(svs__row_state(column, object).data);
-    }
+// Out of order, a guess would only be one more miss of the cache.
+static uint32_t likely_next(const svs_scene *scene) {
+    return scene->out_of_order ? UINT32_MAX : scene->last_registered + 1;
 }
 
 // Gives 0 for one that has vanished.
@@ -184,20 +177,19 @@ static svs_status take_placed(svs_scene *scene, const char *text, svs_id *id, ui
             "\"%s\" cannot be a path: '#' and a number is how spawned objects are saved", text);
     }
     *id = svs__path_id(scene, path);
-    *number = svs__guess_object(scene, *id, scene->last_registered + 1);
+    *number = svs__guess_object(scene, *id, likely_next(scene));
     if (!*number) {
         path.data = svs__copy_bytes(svs_arena_allocator(scene->arena), text, path.size);
         *number = path.data ? svs__add_placed(scene, *id, path) : 0;
         return *number ? SVS_OK : svs__no_memory(error);
     }
-    if (*number != scene->last_registered + 1) fetch_state_ahead(scene, *number);
     if (svs__object(scene, *number)->fate != FATE_PLACED) *number = 0;
     return SVS_OK;
 }
 
 static svs_status take_saved_spawn(svs_scene *scene, svs_id id, uint32_t *number,
                                    svs_error *error) {
-    *number = svs__guess_object(scene, id, scene->last_registered + 1);
+    *number = svs__guess_object(scene, id, likely_next(scene));
     if (*number && svs__object(scene, *number)->fate == FATE_SPAWNED) return SVS_OK;
     return svs_fail(error, SVS_ABSENT, "scene \"%s\" has no spawned object with the id %" PRIu64,
                     scene->name, id);
@@ -255,8 +247,14 @@ static svs_object issue_handle(svs_scene *scene, uint32_t object) {
     scene_world *world = scene->world;
     if (++world->last_ticket == 0) world->last_ticket++;
     svs__object(scene, object)->ticket = world->last_ticket;
+    scene->out_of_order = object != scene->last_registered + 1;
     scene->last_registered = object;
     return ((svs_object)world->last_ticket << 32) | object;
+}
+
+static void fetch_components(const svs_object_options *options) {
+    for (size_t i = 0; i < options->component_count; i++)
+        __builtin_prefetch(options->components[i].value.data, 1);
 }
 
 svs_status svs_scene_register(svs_scene *scene, const svs_object_options *options,
@@ -266,6 +264,7 @@ svs_status svs_scene_register(svs_scene *scene, const svs_object_options *option
         return svs_fail(error, SVS_MISUSE, "the options, components or registration are null");
     }
     if (options->resolve && !svs__reserve_resolver(scene)) return svs__no_memory(error);
+    if (scene->out_of_order) fetch_components(options);
     svs_registration result = {.origin = options->id ? SVS_RESTORED : SVS_FRESH};
     uint32_t object = 0;
     TRY(claim_object(scene, options, &result.id, &object, error));
@@ -288,6 +287,36 @@ svs_status svs_scene_register(svs_scene *scene, const svs_object_options *option
         scene->to_resolve.items[scene->to_resolve.count++] = resolver;
     }
     *registration = result;
+    return SVS_OK;
+}
+
+// Each pass starts the loads that the next one needs, for the whole group at once.
+static void fetch_group(const svs_scene *scene, const svs_object_options *objects, size_t count) {
+    svs_id ids[FETCH_GROUP];
+    for (size_t i = 0; i < count; i++) __builtin_prefetch(objects[i].path);
+    for (size_t i = 0; i < count; i++) {
+        const char *path = objects[i].path;
+        ids[i] = path ? svs__path_id(scene, (svs_span){path, strlen(path)}) : objects[i].id;
+        svs__fetch_index(scene, ids[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        svs__fetch_object(scene, ids[i]);
+        if (objects[i].components) fetch_components(&objects[i]);
+    }
+}
+
+svs_status svs_scene_register_all(svs_scene *scene, const svs_object_options *objects, size_t count,
+                                  svs_registration *registrations, svs_error *error) {
+    TRY(svs__check_scene(scene, error));
+    if (count && (!objects || !registrations)) {
+        return svs_fail(error, SVS_MISUSE, "the objects or the registrations are null");
+    }
+    for (size_t i = 0; i < count; i++) registrations[i] = (svs_registration){};
+    for (size_t i = 0; i < count; i++) {
+        if (i % FETCH_GROUP == 0 && scene->out_of_order)
+            fetch_group(scene, objects + i, svs__min(count - i, FETCH_GROUP));
+        TRY(svs_scene_register(scene, &objects[i], &registrations[i], error));
+    }
     return SVS_OK;
 }
 

@@ -128,7 +128,9 @@ struct svs_scene {
     LIST_OF(scene_object) objects;
     uint32_t unused_object;
     uint32_t last_registered;
-    uint64_t *index; ///< By id: 32 bits of its hash, then the object's number.
+    bool out_of_order; ///< That one did not follow the one before it.
+    uint32_t
+        *index; ///< By id: the upper bits of its hash, then `index_bits` of the object's number.
     unsigned index_bits;
     uint32_t indexed; ///< How many objects it covers. With none, its memory is not even cleared.
     hash_map prefabs;
@@ -204,13 +206,19 @@ svs_id svs__path_id(const svs_scene *scene, svs_span path);
 /// Whether the path is a spawned object's, and if so its id.
 bool svs__is_spawn_path(svs_span path, svs_id *id);
 uint32_t svs__find_object(svs_scene *scene, svs_id id);
+/// Out of order, each step from an id to its state misses the cache. These two start the loads.
+void svs__fetch_index(const svs_scene *scene, svs_id id);
+void svs__fetch_object(const svs_scene *scene, svs_id id);
 
-/// The same, but it tries the object `likely` first. A level registers its objects in the same
-/// order on each visit, and every column has them in that order, so the index is seldom needed.
+/// svs__find_object, but it tries the object `likely` first. A level registers its objects in the
+/// same order on each visit, and every column has them in that order, so the index is seldom
+/// needed.
 static inline uint32_t svs__guess_object(svs_scene *scene, svs_id id, uint32_t likely) {
-    if (likely > scene->objects.count) return svs__find_object(scene, id);
-    const scene_object *object = svs__object(scene, likely);
-    return object->id == id && object->fate != FATE_UNUSED ? likely : svs__find_object(scene, id);
+    const scene_object *object =
+        likely <= scene->objects.count ? svs__object(scene, likely) : nullptr;
+    if (object && object->id == id && object->fate != FATE_UNUSED) return likely;
+    svs__fetch_object(scene, id);
+    return svs__find_object(scene, id);
 }
 
 [[nodiscard]] bool svs__reserve_objects(svs_scene *scene, size_t extra);

@@ -318,8 +318,43 @@ TEST(spawning_and_destroying_for_hours_takes_no_more_memory) {
     game_end(&g);
 }
 
+TEST(objects_register_together_in_any_order) {
+    enum { COUNT = 100 };
+    game g = game_start();
+    static Body bodies[COUNT];
+    static char paths[COUNT][8];
+    static svs_component components[COUNT];
+    static svs_object_options objects[COUNT];
+    static svs_registration found[COUNT];
+    for (size_t stride = 1; stride <= 37; stride += 36) {
+        for (size_t i = 0; i < COUNT; i++) {
+            const int number = (int)(i * stride % COUNT);
+            bodies[i] = (Body){.hp = stride == 1 ? number : -1};
+            snprintf(paths[i], sizeof paths[i], "%d", number);
+            components[i] = BODY(&bodies[i]);
+            objects[i] = (svs_object_options){
+                .path = paths[i], .components = &components[i], .component_count = 1};
+        }
+        svs_scene *scene = enter(&g, "field");
+        ASSERT_OK(svs_scene_register_all(scene, objects, COUNT, found, &test_error));
+        for (size_t i = 0; i < COUNT; i++) {
+            assert_int_equal(bodies[i].hp, i * stride % COUNT);
+            assert_int_equal(found[i].origin, stride == 1 ? SVS_FRESH : SVS_RESTORED);
+        }
+        const svs_object_options more[] = {{.prefab = "bat"}, objects[0], {.path = "never"}};
+        ASSERT_FAILS(svs_scene_register_all(scene, more, 3, found, &test_error), SVS_EXISTS,
+                     "twice");
+        assert_true(found[0].object && !found[1].object && !found[2].object);
+        ASSERT_FAILS(svs_scene_register_all(scene, nullptr, 1, found, &test_error), SVS_MISUSE,
+                     "null");
+        leave(scene);
+    }
+    game_end(&g);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(objects_register_together_in_any_order),
         cmocka_unit_test(spawned_objects_come_back_oldest_first_and_then_resolve),
         cmocka_unit_test(the_id_of_a_destroyed_object_is_never_given_again),
         cmocka_unit_test(v4_references_resolve_in_cycles_and_to_later_objects_and_to_null),
