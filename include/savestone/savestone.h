@@ -15,6 +15,7 @@
 #include <savestone/encryption.h>
 #include <savestone/flat.h>
 #include <savestone/json.h>
+#include <savestone/legacy.h>
 #include <savestone/migrate.h>
 #include <savestone/powercut.h>
 #include <savestone/protobuf.h>

@@ -106,11 +106,10 @@ static void quit(void) {
 
 // ---- Its shipped saves --------------------------------------------------------------------------
 
-static svs_status read_message(const char *folder, const char *name, svs_value out,
-                               svs_error *error) {
-    svs_buffer file = read_old_file(folder, name);
-    const svs_status status =
-        file.data ? svs_protobuf_read(span_of(file), out, nullptr, nullptr, error) : SVS_ABSENT;
+static svs_status read_message(svs_slot *into, const char *name, svs_value out, svs_error *error) {
+    svs_buffer file = {};
+    svs_status status = svs_legacy_read(into, nullptr, name, &file, error);
+    if (status == SVS_OK) status = svs_protobuf_read(span_of(file), out, nullptr, nullptr, error);
     svs_buffer_free(&file);
     return status;
 }
@@ -136,10 +135,9 @@ SVS_STRUCT(OldScene, SVS_MAP(npcs, npc_count, NamedActor, name, .number = 1),
            SVS_FIELD(clock.time_left, .number = 3),
            SVS_MAP(clock.timers, clock.timer_count, Timer, number, .number = 4));
 
-static svs_status import_scene(svs_slot *into, const char *folder, const char *name,
-                               svs_error *error) {
+static svs_status import_scene(svs_slot *into, const char *name, svs_error *error) {
     OldScene old;
-    svs_status status = read_message(folder, name, SVS_AS(OldScene, &old), error);
+    svs_status status = read_message(into, name, SVS_AS(OldScene, &old), error);
     if (status != SVS_OK) return status == SVS_ABSENT ? SVS_OK : status;
     svs_scene *level = svs_scene_open(into, name, nullptr, error);
     if (!level) return error->status;
@@ -152,13 +150,12 @@ static svs_status import_scene(svs_slot *into, const char *folder, const char *n
     return status ? status : closed;
 }
 
-static svs_status import_shipped(svs_slot *into, uint32_t *version, void *folder,
-                                 svs_error *error) {
+static svs_status import_shipped(svs_slot *into, uint32_t *version, void *, svs_error *error) {
     Global old = {};
-    svs_status status = read_message(folder, "global", SVS_AS(Global, &old), error);
+    svs_status status = read_message(into, "global", SVS_AS(Global, &old), error);
     if (status == SVS_OK) status = svs_put(into, "global", SVS_AS(Global, &old), error);
-    if (status == SVS_OK) status = import_scene(into, folder, "village", error);
-    if (status == SVS_OK) status = import_scene(into, folder, "crypt", error);
+    if (status == SVS_OK) status = import_scene(into, "village", error);
+    if (status == SVS_OK) status = import_scene(into, "crypt", error);
     svs_free(SVS_AS(Global, &old), nullptr);
     *version = 1;
     return status;
@@ -166,9 +163,8 @@ static svs_status import_shipped(svs_slot *into, uint32_t *version, void *folder
 
 // Opens in the background behind a loading screen.
 static void start(const char *folder) {
-    store = svs_store_open(
-        &(svs_store_options){.folder = folder, .legacy = import_shipped, .context = (char *)folder},
-        &test_error);
+    store = svs_store_open(&(svs_store_options){.folder = folder, .legacy = import_shipped},
+                           &test_error);
     slot = svs_slot_open_async(store, "1", nullptr, &test_error);
     assert_non_null(slot);
     float bar = 0;

@@ -123,14 +123,9 @@ typedef struct {
 SVS_STRUCT(OldSave, SVS_FIELD_OF(player, Player), SVS_FIELD(building_health),
            SVS_LIST(enemies, enemy_count, Enemy));
 
-static svs_status import_shipped(svs_slot *into, uint32_t *version, void *folder,
-                                 svs_error *error) {
+static svs_status import_shipped(svs_slot *into, uint32_t *version, void *, svs_error *error) {
     OldSave old;
-    svs_buffer file = read_old_file(folder, "save.json");
-    svs_status status = file.data
-                            ? svs_json_read(span_of(file), SVS_AS(OldSave, &old), nullptr, error)
-                            : SVS_ABSENT;
-    svs_buffer_free(&file);
+    svs_status status = svs_legacy_json(into, nullptr, "save.json", SVS_AS(OldSave, &old), error);
     if (status != SVS_OK) return status;
     svs_scene *scene = svs_scene_open(into, "arena", nullptr, error);
     if (!scene) return error->status;
@@ -145,8 +140,7 @@ static svs_status import_shipped(svs_slot *into, uint32_t *version, void *folder
 }
 
 static void start(const char *folder) {
-    slot = open_slot((svs_store_options){.legacy = import_shipped, .context = (char *)folder},
-                     folder, "arena", &store);
+    slot = open_slot((svs_store_options){.legacy = import_shipped}, folder, "arena", &store);
     enter_arena();
 }
 

@@ -26,16 +26,12 @@ SVS_STRUCT(Hero, SVS_FIELD_OF(job, Job), SVS_FIELD(level), SVS_FIELD(exp), SVS_F
            SVS_FIELD(max_hp), SVS_FIELD(mp), SVS_FIELD(max_mp), SVS_FIELD(attack),
            SVS_FIELD(defence), SVS_FIELD(gold), SVS_LIST(inventory, slot_count, Slot));
 
-static svs_status import_shipped(svs_slot *slot, uint32_t *version, void *folder,
-                                 svs_error *error) {
-    Hero old;
-    svs_buffer file = read_old_file(folder, "SaveData.json");
-    svs_status status =
-        file.data ? svs_json_read(span_of(file), SVS_AS(Hero, &old), nullptr, error) : SVS_ABSENT;
-    if (status == SVS_OK) status = svs_put(slot, "hero", SVS_AS(Hero, &old), error);
-    svs_buffer_free(&file);
+static svs_status import_shipped(svs_slot *slot, uint32_t *version, void *, svs_error *error) {
     *version = 1;
-    return status;
+    Hero old;
+    const svs_status status =
+        svs_legacy_json(slot, nullptr, "SaveData.json", SVS_AS(Hero, &old), error);
+    return status ? status : svs_put(slot, "hero", SVS_AS(Hero, &old), error);
 }
 
 static svs_store *store;
@@ -57,8 +53,7 @@ static svs_status equip(svs_error *error) {
 }
 
 static svs_status load(const char *folder, svs_error *error) {
-    const svs_store_options options = {
-        .folder = folder, .legacy = import_shipped, .context = (char *)folder};
+    const svs_store_options options = {.folder = folder, .legacy = import_shipped};
     store = svs_store_open(&options, error);
     slot = store ? svs_slot_open(store, "hero", error) : nullptr;
     tables = slot ? svs_tables_open(&(svs_tables_options){.folder = folder}, error) : nullptr;

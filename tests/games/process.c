@@ -60,11 +60,6 @@ svs_slot *open_slot(svs_store_options options, const char *folder, const char *n
     return slot;
 }
 
-svs_buffer read_old_file(const char *folder, const char *name) {
-    const test_path path = path_join(folder, name);
-    return file_exists(path.text) ? read_file(path.text) : (svs_buffer){};
-}
-
 void write_text(const char *folder, const char *name, const char *text) {
     write_file(path_join(folder, name).text, text, strlen(text));
 }

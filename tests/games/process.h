@@ -17,8 +17,7 @@ void play(void (*step)(const char *folder), const char *folder);
 svs_slot *open_slot(svs_store_options options, const char *folder, const char *name,
                     svs_store **store);
 
-/// A game's own file, such as a save from before it used savestone. Empty if there is none.
-svs_buffer read_old_file(const char *folder, const char *name);
 void write_text(const char *folder, const char *name, const char *text);
 
 static inline svs_span span_of(svs_buffer buffer) { return (svs_span){buffer.data, buffer.size}; }
+static inline svs_span span_of_text(const char *text) { return (svs_span){text, strlen(text)}; }

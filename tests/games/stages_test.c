@@ -39,7 +39,7 @@ SVS_STRUCT(Unlocks, SVS_LIST(skills, skill_count, int32_t, .initial = "[1001, 10
            SVS_LIST(characters, character_count, int32_t, .initial = "[1]"),
            SVS_LIST(skins, skin_count, int32_t));
 SVS_STRUCT(Progress, SVS_FIELD_OF(player, Player), SVS_MAP(stages, stage_count, Stage, id),
-           SVS_FIELD_OF(unlocks, Unlocks));
+           SVS_FIELD_OF(unlocks, Unlocks), SVS_REMOVED(version), SVS_REMOVED(time));
 
 // Version 2 added the unlocks, and owes a skin for each stage that already had three stars.
 static svs_status grant_skins(svs_slot *slot, [[maybe_unused]] void *context, svs_error *error) {
@@ -68,41 +68,29 @@ static uint32_t crc32(const char *text) {
 
 typedef struct {
     char json[4096];
-    uint32_t crc32;
-} Wrapper;
-typedef struct {
-    uint32_t version;
+    uint32_t crc32, version;
     int64_t time;
-} Stamp;
+} Wrapper, Stamp;
 SVS_STRUCT(Wrapper, SVS_FIELD(json), SVS_FIELD(crc32));
 SVS_STRUCT(Stamp, SVS_FIELD(version), SVS_FIELD(time));
 
-static svs_status import_shipped(svs_slot *slot, uint32_t *version, void *folder,
-                                 svs_error *error) {
-    const svs_read_options part = {.subset = true};
-    svs_status status = SVS_ABSENT;
-    Stamp newest = {.time = -1};
+static svs_status import_shipped(svs_slot *slot, uint32_t *version, void *, svs_error *error) {
+    Wrapper newest = {.time = -1}, file;
+    svs_status found = SVS_ABSENT;
     for (int i = 0; i < 2; i++) {
-        svs_buffer file = read_old_file(folder, i ? "save_b.json" : "save_a.json");
-        if (file.data && status == SVS_ABSENT)
-            status = svs_fail(error, SVS_DAMAGED, "no old save is valid");
-        Wrapper wrapper = {};
-        Stamp stamp;
-        Progress progress;
-        const bool read =
-            !svs_json_read(span_of(file), SVS_AS(Wrapper, &wrapper), nullptr, nullptr);
-        const svs_span json = {wrapper.json, strlen(wrapper.json)};
-        svs_buffer_free(&file);
-        if (!read || crc32(wrapper.json) != wrapper.crc32) continue;
-        if (svs_json_read(json, SVS_AS(Stamp, &stamp), &part, nullptr) || stamp.time <= newest.time)
-            continue;
-        newest = stamp;
-        status = svs_json_read(json, SVS_AS(Progress, &progress), &part, error);
-        if (status == SVS_OK)
-            status = svs_put(slot, "progress", SVS_AS(Progress, &progress), error);
+        svs_status status = svs_legacy_json(slot, nullptr, i ? "save_b.json" : "save_a.json",
+                                            SVS_AS(Wrapper, &file), error);
+        if (status == SVS_ABSENT) continue;
+        if (status && status != SVS_SYNTAX) return status; // It may be the newer one.
+        found = svs_fail(error, SVS_DAMAGED, "no old save is valid");
+        if (status || crc32(file.json) != file.crc32) continue;
+        status = svs_json_read(span_of_text(file.json), SVS_AS(Stamp, &file),
+                               &(svs_read_options){.subset = true}, error);
+        if (!status && file.time > newest.time) newest = file;
     }
     *version = newest.version;
-    return status;
+    if (newest.time < 0) return found;
+    return svs_put_json(slot, "progress", SVS_TYPE(Progress), span_of_text(newest.json), error);
 }
 
 static svs_store *store;
@@ -118,8 +106,7 @@ static svs_store_options options_for(const char *folder) {
                                .steps = steps,
                                .step_count = 2,
                                .legacy = import_shipped,
-                               .clock = game_clock,
-                               .context = (char *)folder};
+                               .clock = game_clock};
 }
 
 static void load(void) {
