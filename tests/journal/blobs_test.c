@@ -161,6 +161,73 @@ TEST(an_open_slot_saves_even_if_both_files_vanish) {
     assert_both_files_sound(&options);
 }
 
+static svs_status (*plain_rename)(void *, const char *, const char *, svs_error *);
+
+static svs_status rename_all_but_the_mirror(void *context, const char *from, const char *to,
+                                            svs_error *error) {
+    if (strcmp(to, MIRROR) == 0) return svs_fail(error, SVS_BUSY, "held by a scanner");
+    return plain_rename(context, from, to, error);
+}
+
+TEST(history_is_found_in_a_mirror_that_missed_the_last_rewrite) {
+    save_generations(7);
+    journal *j = open_and_repair(&options, nullptr);
+    plain_rename = backend->rename;
+    backend->rename = rename_all_but_the_mirror;
+    ASSERT_OK(svs__journal_pin(j, 3, true, notes, &test_error));
+    ASSERT_NOTE(SVS_NOTE_NOT_MIRRORED, "scanner");
+    backend->rename = plain_rename;
+    ASSERT_OK(svs__file_remove(backend, SLOT, &test_error));
+    save(j, state_of(8).text);
+    assert_string_equal(history_of(j).text, "8 7 6 5 4 3");
+    assert_history_is_right(j);
+    svs__journal_close(j);
+}
+
+// Two entries share two blobs, and a third has a name that is longer than one read of the tables.
+static void save_shared_blobs(void) {
+    static char bytes[LARGE_SIZE];
+    static char long_name[20'000];
+    journal_chunk *chunks[2];
+    for (size_t i = 0; i < 2; i++)
+        chunks[i] = svs__chunk_copy(nullptr, (svs_span){bytes, sizeof bytes - 1});
+    const journal_entry entries[] = {{"a", chunks, 2},
+                                     {"b", chunks, 2},
+                                     {memset(long_name, 'n', sizeof long_name - 1), chunks, 1}};
+    journal *j = open_and_repair(&options, nullptr);
+    const journal_commit commit = {.changes = entries, .change_count = COUNT_OF(entries)};
+    ASSERT_OK(svs__journal_commit(j, &commit, nullptr, &test_error));
+    svs__journal_close(j);
+    for (size_t i = 0; i < 2; i++) svs__chunk_release(chunks[i]);
+}
+
+TEST(shared_blobs_stay_shared_in_a_copy_whichever_allocation_fails) {
+    options.history_on_disk = true;
+    save_shared_blobs();
+    svs_status status = SVS_NO_MEMORY;
+    test_allocator counter = {};
+    for (size_t step = 1; counter.allocations + 1 >= step; step++) {
+        journal_options with = options;
+        with.allocator = *test_allocator_start(&counter, step);
+        journal *from;
+        journal *to = nullptr;
+        status = svs__journal_open(&with, SLOT, JOURNAL_READ, nullptr, &from, nullptr);
+        if (status == SVS_OK)
+            status = svs__journal_open(&with, "copy.sav", JOURNAL_WRITE, nullptr, &to, nullptr);
+        if (status == SVS_OK)
+            status = svs__journal_adopt(to, from, 0, nullptr, 0, nullptr, nullptr);
+        svs__journal_close(from);
+        svs__journal_close(to);
+        assert_int_equal(counter.live, 0);
+        if (status != SVS_OK) continue;
+        svs_file_info info;
+        ASSERT_OK(svs__file_info(backend, "copy.sav", &info, &test_error));
+        assert_in_range(info.size, 2 * LARGE_SIZE, (3 * LARGE_SIZE) - 1);
+        ASSERT_OK(svs__slot_delete(&options, "copy.sav", &test_error));
+    }
+    assert_int_equal(status, SVS_OK);
+}
+
 // After one failure anywhere, the next save works and no kept generation is missing or wrong.
 static bool history_survives(uint64_t step, bool fail_memory) {
     svs_powercut *disk = svs_powercut_create(nullptr);
@@ -209,6 +276,8 @@ int main(void) {
         CASE(damage_anywhere_in_either_file_is_mended_before_a_save_counts_as_mirrored),
         CASE(history_is_pieced_together_from_both_files_and_only_what_both_lost_is_dropped),
         CASE(an_open_slot_saves_even_if_both_files_vanish),
+        CASE(history_is_found_in_a_mirror_that_missed_the_last_rewrite),
+        CASE(shared_blobs_stay_shared_in_a_copy_whichever_allocation_fails),
         CASE(no_single_failure_of_memory_or_of_the_disk_loses_history),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
