@@ -3,6 +3,8 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 constexpr Color INK = 0xEEF2FBFF;
 constexpr Color DIM = 0x9AA5BDFF;
@@ -118,12 +120,21 @@ static void draw_player(const Player *player) {
     canvas_shape(x, y, 4, 0, 0, 0, INK);
 }
 
+static int back_to_front(const void *one, const void *other) {
+    const Vector a = ((const Enemy *)one)->position;
+    const Vector b = ((const Enemy *)other)->position;
+    return a.y != b.y ? (a.y > b.y) - (a.y < b.y) : (a.x > b.x) - (a.x < b.x);
+}
+
 void draw_world(void) {
     draw_floor();
     for (size_t i = 0; i < MOST_PROPS; i++)
         if (world.props[i].name) draw_prop(&world.props[i]);
+    Enemy sorted[MOST_ENEMIES];
+    memcpy(sorted, world.enemies, sizeof sorted);
+    qsort(sorted, MOST_ENEMIES, sizeof *sorted, back_to_front);
     for (size_t i = 0; i < MOST_ENEMIES; i++)
-        if (world.enemies[i].present) draw_enemy(&world.enemies[i]);
+        if (sorted[i].present) draw_enemy(&sorted[i]);
     for (size_t i = 0; i < world.run.bolt_count; i++) {
         const Bolt *bolt = &world.run.bolts[i];
         canvas_glow(bolt->position.x, bolt->position.y, 24, faded(TEAL, 0.8F));

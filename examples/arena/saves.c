@@ -24,14 +24,19 @@ static svs_store *store;
 static svs_slot *slot;
 static svs_scene *scene;
 static svs_object enemy_objects[MOST_ENEMIES], prop_objects[MOST_PROPS];
-static bool held;
+static bool held, exiting;
+static uint32_t unanswered; // Saves that were asked for and have not ended.
 static svs_error failure;
 
-// In a browser, SVS_PENDING means that the writing goes on and will end in an event.
 static bool succeeded(svs_status status) {
-    if (status == SVS_OK || status == SVS_PENDING) return true;
-    canvas_say(failure.message);
-    return false;
+    if (status != SVS_OK) canvas_say(failure.message);
+    return status == SVS_OK;
+}
+
+// For calls that change the slot at once and then save it, which in a browser ends in an event.
+static bool started(svs_status status) {
+    unanswered += status == SVS_PENDING;
+    return status == SVS_PENDING || succeeded(status);
 }
 
 // ---- Scenes -------------------------------------------------------------------------------------
@@ -115,7 +120,7 @@ static bool read_world(void) {
 }
 
 bool new_game(void) {
-    if (!succeeded(svs_slot_new_game(slot, &failure)) || !read_world()) return false;
+    if (!started(svs_slot_new_game(slot, &failure)) || !read_world()) return false;
     svs_autosave_now(slot);
     return true;
 }
@@ -123,10 +128,14 @@ bool new_game(void) {
 bool load_last_save(void) { return succeeded(svs_slot_revert(slot, &failure)) && read_world(); }
 
 bool load_checkpoint(void) {
-    return succeeded(svs_slot_restore_stable(slot, &failure)) && read_world();
+    return started(svs_slot_restore_stable(slot, &failure)) && read_world();
 }
 
-bool save_game(void) { return succeeded(svs_save_async(slot, nullptr, &failure)); }
+bool save_game(void) {
+    exiting = succeeded(svs_save_async(slot, nullptr, &failure));
+    unanswered += exiting;
+    return exiting;
+}
 
 void allow_autosave(bool allowed) {
     if (allowed && held) svs_autosave_release(slot);
@@ -135,7 +144,8 @@ void allow_autosave(bool allowed) {
 }
 
 void flush_saves(void) {
-    if (store) succeeded(svs_store_flush(store, &failure));
+    const svs_status status = store ? svs_store_flush(store, &failure) : SVS_OK;
+    if (status != SVS_PENDING) succeeded(status);
 }
 
 const char *last_save(void) {
@@ -153,6 +163,13 @@ void open_saves(bool anew) {
     if (!slot) canvas_say(failure.message);
 }
 
+static News end_of_save(const svs_event *event) {
+    unanswered -= event->requests;
+    if (!exiting || unanswered > 0) return NO_NEWS;
+    exiting = false;
+    return event->status == SVS_OK ? SAVE_DONE : SAVE_FAILED;
+}
+
 static News news_of(const svs_event *event) {
     char text[160];
     if (event->error) canvas_say(event->error->message);
@@ -164,8 +181,8 @@ static News news_of(const svs_event *event) {
         snprintf(text, sizeof text, "%s: %s", event->stable ? "Checkpoint saved" : "Autosaved",
                  svs_slot_info(slot)->summary.title);
         if (*svs_slot_info(slot)->summary.title) canvas_say(text);
-        return event->requests > 0 ? SAVE_DONE : NO_NEWS;
-    case SVS_EVENT_SAVE_FAILED: return event->requests > 0 ? SAVE_FAILED : NO_NEWS;
+        return end_of_save(event);
+    case SVS_EVENT_SAVE_FAILED: return end_of_save(event);
     default: return NO_NEWS;
     }
 }
