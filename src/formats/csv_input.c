@@ -196,6 +196,14 @@ typedef struct separator_votes {
     size_t count, before;
 } separator_votes;
 
+/// Whether three lines have the same number of one separator, and none of any other.
+static bool is_unanimous(const separator_votes votes[static 4]) {
+    const separator_votes *v = votes;
+    while (v < votes + 3 && !v->lines) v++;
+    return v->steady == 2 && v->before > 1 &&
+           votes[0].lines + votes[1].lines + votes[2].lines + votes[3].lines == 3;
+}
+
 static void count_votes(const char *text, const char *end, separator_votes votes[static 4]) {
     bool quoted = false;
     bool filled = false;
@@ -219,6 +227,7 @@ static void count_votes(const char *text, const char *end, separator_votes votes
         }
         line += filled;
         filled = false;
+        if (line == 3 && is_unanimous(votes)) return;
     }
 }
 

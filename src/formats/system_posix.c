@@ -29,6 +29,7 @@ svs_status svs__open_for_reading(const char *path, FILE **file, uint64_t *size, 
         return svs__in_file(svs_fail(error, SVS_UNREACHABLE, "is not a regular file"), path, error);
     }
     *file = fopen(path, "rbe");
+    if (*file) setvbuf(*file, nullptr, _IONBF, 0); // Its reader has a window of its own.
     *size = (uint64_t)facts.st_size;
     return *file ? SVS_OK : unreadable("file", path, error);
 }

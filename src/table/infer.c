@@ -91,7 +91,7 @@ static void judge_strays(table_load *load, const node_list *leaves, const column
     const size_t strays = counts[CELL_TEXT] + (census->is_id ? counts[CELL_FLOAT] : 0);
     const bool only_slips = census->slips == strays;
     if (!strays || !numbers || (numbers < strays && !only_slips)) return;
-    if (!only_slips || numbers <= strays || load->dialect->foreign_types) {
+    if (!only_slips || load->dialect->foreign_types) {
         svs__mention_stray(load, census->text_column, census->text_row, census->is_id);
         return;
     }

@@ -11,6 +11,15 @@ bool svs__has_extension(const char *name, const char *extensions) {
     return dot && svs__names_include_loosely(extensions, svs__span_of(dot + 1));
 }
 
+/// Closes the file, so that a spreadsheet can save over it.
+static svs_status take_whole(table_file *file, svs_error *error) {
+    svs_span bytes;
+    TRY(svs__read_whole_input(&file->input, &file->holder, &bytes, error));
+    if (file->input.file) fclose(file->input.file);
+    file->input = (csv_input){.bytes = bytes.data, .size = bytes.size};
+    return SVS_OK;
+}
+
 static svs_status open_workbook(table_file *file, const svs_table_options *options,
                                 const svs_limits *limits, svs_error *error) {
     if (!options->workbooks) {
@@ -18,10 +27,8 @@ static svs_status open_workbook(table_file *file, const svs_table_options *optio
                         "is a workbook; link savestone::xlsx and set the option `workbooks` to "
                         "svs_xlsx_reader(), or save it as CSV");
     }
-    svs_span bytes;
-    TRY(svs__read_whole_input(&file->input, &file->holder, &bytes, error));
-    if (file->input.file) fclose(file->input.file); // So that a spreadsheet can save over it.
-    file->input.file = nullptr;
+    TRY(take_whole(file, error));
+    const svs_span bytes = {file->input.bytes, (size_t)file->input.size};
     TRY(options->workbooks->open(bytes, options->allocator, limits, &file->book, error));
     file->reader = options->workbooks;
     return SVS_OK;
@@ -53,8 +60,10 @@ svs_status svs__open_table_file(const table_part *part, const svs_table_options 
         return open_workbook(file, options, &limits, error);
     char head[4] = {};
     if (file->input.size < sizeof head) return SVS_OK;
-    if (bytes.data) {
-        memcpy(head, bytes.data, sizeof head);
+    enum { SMALL_FILE = 32 << 10 }; // Calls to the system are much of its cost.
+    if (file->input.size <= SMALL_FILE) TRY(take_whole(file, error));
+    if (!file->input.file) {
+        memcpy(head, file->input.bytes, sizeof head);
     } else if (fread(head, sizeof head, 1, file->input.file) != 1) {
         return svs_fail(error, SVS_UNREACHABLE, "could not be read");
     }

@@ -56,8 +56,10 @@ bool svs__is_slip(svs_span text, bool is_id) {
     static const char *const totals[] = {"total", "totals", "total:", "subtotal", "grand total",
                                          "sum",   "summe",  "gesamt", "Итого",    "合计",
                                          "总计",  "合計",   "합계",   "```",      nullptr};
+    const bool is_word = (*(const uint8_t *)text.data | 0x20U) - 'a' < 26;
+    if (is_word && !is_id && text.size > 4) return false; // As most text is.
     return (is_id && is_listed(totals, text)) || stands_for_nothing(text) ||
-           is_spoiled_number(text);
+           (!is_word && is_spoiled_number(text));
 }
 
 static svs_span stray_text(const table_load *load, int32_t column, size_t row) {

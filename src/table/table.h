@@ -136,6 +136,7 @@ static inline size_t svs__grid_row(const svs_table *table, size_t row) {
 static inline svs_span svs__span_of(const char *text) { return (svs_span){text, strlen(text)}; }
 
 static inline bool svs__is_word(svs_span text, const char *word) {
+    if (text.size && (*(const char *)text.data | 0x20) != (*word | 0x20)) return false;
     return svs__equals_any_case(text.data, text.size, word);
 }
 

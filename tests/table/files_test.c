@@ -125,6 +125,8 @@ TEST(a_spoiled_number_among_numbers_is_a_fault_unless_the_column_is_declared) {
         ASSERT_OK(parse_with_cell(meant[i], nullptr));
     ASSERT_FAILS(parse_status("id,price\n1,5\n2,6\nTotal,11\n", nullptr), SVS_MISMATCH,
                  "(A4): \"Total\" is not a number");
+    ASSERT_FAILS(parse_status("id,price\n1,5\n2,\"1,200\"\n3,\"3,400\"\n", nullptr), SVS_MISMATCH,
+                 "(and 1 more fault)");
     ASSERT_OK(parse_status("id,price\nbase,5\ntax,6\ntotal,11\n", nullptr));
 }
 
