@@ -115,6 +115,9 @@ exit_status check_store_path(const arguments *given) {
 /// A slot's lock and mirror are beside the file itself, not beside a link to it.
 static char *file_behind(const char *path) {
     char *file = strndup(path, split_generation(path, &(uint64_t){}));
+#ifdef _WIN32
+    return file;
+#else
     struct stat facts;
     char *target = file && lstat(file, &facts) == 0 && S_ISLNK(facts.st_mode)
                        ? realpath(file, nullptr)
@@ -122,6 +125,7 @@ static char *file_behind(const char *path) {
     const bool follows = target && names_a_slot(target);
     free(follows ? file : target);
     return follows ? target : file;
+#endif
 }
 
 exit_status open_store_of(const arguments *given, const char *path, slot_use use, session *s) {

@@ -257,6 +257,9 @@ static svs_status build_field(pb_pool *pool, const pb_declared *owner, const pb_
         .checks_utf8 = features.utf8 == PB_VERIFY,
         .oneof = proto->in_oneof ? (uint32_t)proto->oneof_index + 1 : 0,
     };
+    if (field->oneof && (field->repeated || field->required)) {
+        return unsound(pool, owner->name, "a field of a oneof is repeated or required");
+    }
     const bool is_message = svs__pb_types[field->type].kind == SVS_STRUCT;
     field->has_presence = features.presence != PB_IMPLICIT || is_message || proto->in_oneof;
     field->packed = field->repeated && svs__pb_packs(field->type) &&

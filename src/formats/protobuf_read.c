@@ -1,36 +1,13 @@
-// Reads a message in two steps: it sorts the records into a chain for each field, then fills each
-// field once from its chain. So repeated occurrences merge without anything being read twice.
+// Fills a value from the chains of a message's records.
 #include "base/error.h"
 #include "base/memory.h"
-#include "formats/protobuf.h"
+#include "formats/protobuf_chains.h"
 #include "schema/match.h"
 #include "value/lifetime.h"
 #include "value/scalar.h"
 #include "value/text.h"
 
 #include <inttypes.h>
-
-typedef struct pb_occurrence {
-    const void *payload;
-    uint64_t bits; ///< Or the size of the payload.
-    uint32_t next; ///< In its chain; 0 at the end.
-    pb_wire wire;
-} pb_occurrence;
-
-/// Indexes of occurrences, among which 0 is none.
-typedef struct pb_chain {
-    uint32_t first;
-    uint32_t last;
-} pb_chain;
-
-/// Both lists are stacks, with a part for each message that is being read.
-typedef struct pb_reader {
-    filling *f;
-    svs_error *error;
-    pb_binder binder;
-    LIST_OF(pb_occurrence) seen;
-    LIST_OF(pb_chain) chains;
-} pb_reader;
 
 /// A field of a message that is being read.
 typedef struct pb_place {
@@ -40,83 +17,6 @@ typedef struct pb_place {
 } pb_place;
 
 static svs_status read_pb_message(pb_reader *r, const pb_binding *b, pb_chain parts, svs_value out);
-
-static svs_span payload_of(const pb_occurrence *seen) {
-    return (svs_span){seen->payload, (size_t)seen->bits};
-}
-
-static uint32_t next_in(const pb_reader *r, pb_chain chain, uint32_t at) {
-    return at == chain.last ? 0 : r->seen.items[at].next;
-}
-
-// ---- Sorting records ----------------------------------------------------------------------------
-
-static svs_status append_record(pb_reader *r, size_t chain_index, const pb_record *record) {
-    const size_t at = r->seen.count;
-    if (at >= UINT32_MAX || at > r->f->budget.limits.bytes / sizeof(pb_occurrence) + 64) {
-        return svs__charge_bytes(&r->f->budget, UINT64_MAX, r->error);
-    }
-    const pb_occurrence seen = {record->payload.data, record->bits + record->payload.size, 0,
-                                record->wire};
-    if (!LIST_PUSH(r->f->scratch, &r->seen, seen)) return svs__no_memory(r->error);
-    pb_chain *chain = &r->chains.items[chain_index];
-    if (chain->last) r->seen.items[chain->last].next = (uint32_t)at;
-    *chain = (pb_chain){chain->first ? chain->first : (uint32_t)at, (uint32_t)at};
-    return SVS_OK;
-}
-
-static svs_status refuse_record(pb_reader *r, const pb_binding *b, const pb_record *record) {
-    static const char *const wires[] = {"a varint", "64 fixed bits", "sized data", "a group",
-                                        "",         "32 fixed bits"};
-    const pb_field *field = svs__pb_numbered(b->message, record->number);
-    if (!field) {
-        if (r->f->subset) return SVS_OK;
-        return svs_fail(r->error, SVS_MISMATCH,
-                        "the data has a field numbered %" PRIu32 " that %s lacks; add a field with "
-                        "that number, or set `subset` to skip it",
-                        record->number, b->message->name);
-    }
-    const pb_link *link = &b->links[field - b->message->fields];
-    if (!link->field && !link->beside_key && r->f->subset) return SVS_OK;
-    if (field->enumeration && record->wire == PB_WIRE_VARINT) {
-        svs_fail(r->error, SVS_MISMATCH, "%" PRId32 " is not a value of %s", (int32_t)record->bits,
-                 field->enumeration->name);
-    } else {
-        svs_fail(r->error, SVS_MISMATCH,
-                 "field %" PRIu32
-                 " is stored as %s, which is no %s; check its number, type and wire",
-                 record->number, wires[record->wire], svs__pb_types[field->type].name);
-    }
-    return svs__in_field(SVS_MISMATCH, field->name, r->error);
-}
-
-// A message's chains are one for each field, one for the unknown fields, then one for each oneof,
-// whose `first` is instead the index of the field that was set last, plus one.
-[[gnu::noinline]] static svs_status sort_records(pb_reader *r, const pb_binding *b, svs_span bytes,
-                                                 size_t base) {
-    const pb_message *message = b->message;
-    for (byte_reader reader = svs__reader(bytes); reader.left;) {
-        const uint8_t *start = reader.next;
-        pb_record record;
-        TRY(svs__pb_record(&reader, &record, r->error));
-        const pb_field *field = svs__pb_field_of(message, &record);
-        if (!field) {
-            const pb_record whole = {.payload = {start, (size_t)(reader.next - start)}};
-            TRY(b->unknown_fields ? append_record(r, base + message->field_count, &whole)
-                                  : refuse_record(r, b, &record));
-            continue;
-        }
-        const uint32_t index = (uint32_t)(field - message->fields);
-        if (field->oneof) {
-            pb_chain *chains = &r->chains.items[base];
-            uint32_t *chosen = &chains[message->field_count + field->oneof].first;
-            if (*chosen && *chosen != index + 1) chains[*chosen - 1] = (pb_chain){};
-            *chosen = index + 1;
-        }
-        TRY(append_record(r, base + index, &record));
-    }
-    return SVS_OK;
-}
 
 // ---- Single values ------------------------------------------------------------------------------
 
@@ -195,7 +95,8 @@ static svs_status read_pb_single(pb_reader *r, const pb_place *at, pb_chain chai
     }
     const pb_occurrence *last = &r->seen.items[chain.last];
     if (svs__is_text(kind)) {
-        return read_pb_text(r, field, chain.last ? payload_of(last) : field->absent.payload, out);
+        return read_pb_text(r, field, chain.last ? svs__pb_payload(last) : field->absent.payload,
+                            out);
     }
     return read_pb_number(r, at, chain.last ? last->bits : field->absent.bits, out);
 }
@@ -206,74 +107,23 @@ static bool is_packed(const pb_field *field, const pb_occurrence *seen) {
     return seen->wire == PB_WIRE_SIZED && svs__pb_packs(field->type);
 }
 
-// An entry's key as bytes that are equal when the keys are. `bits` lends room for a number.
-static svs_status key_of_entry(pb_reader *r, const pb_field *key, svs_span entry, uint64_t *bits,
-                               svs_span *bytes) {
-    pb_record last = key->absent;
-    for (byte_reader reader = svs__reader(entry); reader.left;) {
-        pb_record record;
-        TRY(svs__pb_record(&reader, &record, r->error));
-        if (record.number == key->number) last = record;
-    }
-    const svs_kind kind = svs__pb_types[key->type].kind;
-    *bits = kind == SVS_BOOL ? last.bits != 0 : last.bits;
-    *bytes = (svs_span){bits, svs_basic_type(kind)->size};
-    if (svs__is_text(kind)) *bytes = last.payload.size ? last.payload : (svs_span){"", 0};
-    return SVS_OK;
-}
-
-static svs_status unlink_repeats(pb_reader *r, const pb_field *key, pb_chain *chain, size_t *count,
-                                 hash_map *keys, uint64_t *numbers) {
-    const pb_chain all = *chain;
-    for (uint32_t at = all.first; at; at = next_in(r, all, at)) {
-        pb_occurrence *seen = &r->seen.items[at];
-        svs_span bytes;
-        TRY(key_of_entry(r, key, payload_of(seen), numbers++, &bytes));
-        bool added;
-        map_entry *entry = svs__map_insert(keys, bytes.data, bytes.size, &added);
-        if (!entry) return svs__no_memory(r->error);
-        if (added) {
-            if (at != all.first) r->seen.items[chain->last].next = at;
-            entry->number = chain->last = at;
-        } else {
-            r->seen.items[entry->number].payload = seen->payload;
-            r->seen.items[entry->number].bits = seen->bits;
-            --*count;
-        }
-    }
-    return SVS_OK;
-}
-
-// Of a map's entries that have one key, the last wins.
-[[gnu::noinline]] static svs_status keep_last_entries(pb_reader *r, const pb_field *key,
-                                                      pb_chain *chain, size_t *count) {
-    hash_map keys = {.allocator = r->f->scratch};
-    uint64_t *numbers = svs__allocate_zeroed(r->f->scratch, *count, sizeof *numbers);
-    const svs_status status = numbers && svs__map_reserve(&keys, *count)
-                                  ? unlink_repeats(r, key, chain, count, &keys, numbers)
-                                  : svs__no_memory(r->error);
-    svs__release(r->f->scratch, numbers);
-    svs__map_free(&keys);
-    return status;
-}
-
 [[gnu::noinline]] static svs_status count_elements(pb_reader *r, const pb_place *at,
                                                    const svs_type *type, pb_chain *chain,
                                                    size_t *count) {
     *count = 0;
-    for (uint32_t i = chain->first; i; i = next_in(r, *chain, i)) {
+    for (uint32_t i = chain->first; i; i = svs__pb_next(r, *chain, i)) {
         const pb_occurrence *seen = &r->seen.items[i];
         size_t more = 1;
         if (is_packed(at->field, seen)) {
             const pb_wire wire = svs__pb_types[at->field->type].wire;
-            TRY(svs__pb_count_packed(payload_of(seen), wire, &more, r->error));
+            TRY(svs__pb_count_packed(svs__pb_payload(seen), wire, &more, r->error));
         }
         *count += more;
     }
     if (*count < 2 || at->field->type != PB_MESSAGE) return SVS_OK;
     TRY(svs__pb_bind_inner(&r->binder, at->binding, at->field, type, type->element, r->error));
     const pb_message *element = at->link->inner->message;
-    return element->is_entry ? keep_last_entries(r, element->fields, chain, count) : SVS_OK;
+    return element->is_entry ? svs__pb_keep_last_entries(r, element->fields, chain, count) : SVS_OK;
 }
 
 [[gnu::noinline]] static svs_status read_packed(pb_reader *r, const pb_place *at, svs_span payload,
@@ -290,9 +140,10 @@ static svs_status unlink_repeats(pb_reader *r, const pb_field *key, pb_chain *ch
 static svs_status read_pb_elements(pb_reader *r, const pb_place *at, pb_chain chain,
                                    const sequence *s) {
     // Once the chain has ended, what is left of a fixed array reads as absent.
-    for (size_t index = 0, i = chain.first; index < s->count; i = next_in(r, chain, (uint32_t)i)) {
+    for (size_t index = 0, i = chain.first; index < s->count;
+         i = svs__pb_next(r, chain, (uint32_t)i)) {
         if (i && is_packed(at->field, &r->seen.items[i])) {
-            TRY(read_packed(r, at, payload_of(&r->seen.items[i]), s, &index));
+            TRY(read_packed(r, at, svs__pb_payload(&r->seen.items[i]), s, &index));
             continue;
         }
         const pb_chain one = {(uint32_t)i, (uint32_t)i};
@@ -375,7 +226,7 @@ static svs_status read_pb_union(pb_reader *r, const pb_binding *b, size_t base,
     if (!chain.first) return SVS_OK;
     svs_buffer joined = {.allocator = svs__allocator_or_default(r->f->scratch)};
     byte_writer writer = svs__writer(&joined);
-    for (uint32_t i = chain.first; i; i = next_in(r, chain, i)) {
+    for (uint32_t i = chain.first; i; i = svs__pb_next(r, chain, i)) {
         svs__write(&writer, r->seen.items[i].payload, (size_t)r->seen.items[i].bits);
     }
     svs_status status = svs__writer_finish(&writer, r->error);
@@ -426,8 +277,8 @@ static svs_status read_pb_message(pb_reader *r, const pb_binding *b, pb_chain pa
     const size_t seen = r->seen.count;
     TRY(svs__enter(&r->f->budget, r->error));
     TRY(push_chains(r, b->message->field_count + 1 + b->message->oneof_count));
-    for (uint32_t i = parts.first; i; i = next_in(r, parts, i)) {
-        TRY(sort_records(r, b, payload_of(&r->seen.items[i]), base));
+    for (uint32_t i = parts.first; i; i = svs__pb_next(r, parts, i)) {
+        TRY(svs__pb_sort_records(r, b, svs__pb_payload(&r->seen.items[i]), base));
     }
     TRY(fill_pb_struct(r, b, base, parts.first != 0, out));
     r->chains.count = base;

@@ -116,6 +116,17 @@ TEST(protobuf_comes_back_as_the_same_text) {
                "Nope");
 }
 
+TEST(a_descriptor_with_a_repeated_field_in_a_oneof_is_refused) {
+    enter_scratch_folder();
+    write_text("set.txt",
+               "file { message_type { name: 'M' oneof_decl { name: 'o' } field { name: 'a'"
+               " number: 1 type: TYPE_INT32 label: LABEL_REPEATED oneof_index: 0 } } }");
+    RUN("set.txt", "set.pb", "protoc", "--encode=google.protobuf.FileDescriptorSet",
+        "google/protobuf/descriptor.proto");
+    TOOL_FAILS(1, "oneof is repeated", "import", "-", "a.sav", "--proto", "set.pb", "--message",
+               "M");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_file_of_the_json_test_suite_comes_back_equal),
@@ -125,6 +136,7 @@ int main(void) {
         cmocka_unit_test(without_an_entry_export_prints_an_object_of_all),
         cmocka_unit_test(bad_input_names_its_place_and_leaves_no_slot),
         cmocka_unit_test(protobuf_comes_back_as_the_same_text),
+        cmocka_unit_test(a_descriptor_with_a_repeated_field_in_a_oneof_is_refused),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
