@@ -1,0 +1,20 @@
+// Makes dist/: the compiled TypeScript, and the two WebAssembly modules as JavaScript files.
+import { execFileSync } from "node:child_process";
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { gzipSync } from "node:zlib";
+
+process.chdir(resolve(import.meta.dirname, ".."));
+const root = resolve("../..");
+execFileSync(`${root}/scripts/build-wasm`, ["js_core", "js_full"], { stdio: ["ignore", 2, 2] });
+rmSync("dist", { recursive: true, force: true });
+execFileSync(`${root}/node_modules/.bin/tsc`, { stdio: ["ignore", 2, 2] });
+copyFileSync(`${root}/LICENSE`, "LICENSE");
+
+for (const name of ["core", "full"]) {
+  const built = `${root}/build/wasm/bin/js_${name}`;
+  // Emscripten's own ES module would name a .wasm file, which bundlers would then look for.
+  const code = readFileSync(`${built}.js`, "utf8").replace(/if \(typeof exports === .*/s, "");
+  const wasm = gzipSync(readFileSync(`${built}.wasm`), { level: 9 }).toBase64();
+  writeFileSync(`dist/native/${name}-wasm.js`, `${code}\nexport { start };\nexport const wasm = "${wasm}";\n`);
+}
