@@ -11,6 +11,11 @@ if(SAVESTONE_INSTALL)
   install(FILES ${browser_library} DESTINATION share/savestone)
 endif()
 
+# Players wait for the download, so what does not run for each value is compiled for size alone.
+file(GLOB cold_sources src/journal/*.c src/save/*.c src/schema/*.c src/storage/*.c src/value/json_*.c
+                       src/value/number_*.c)
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:MinSizeRel>:-Oz>)
+
 if(PROJECT_IS_TOP_LEVEL AND SAVESTONE_ENCRYPTION AND SAVESTONE_XLSX)
   add_subdirectory(${PROJECT_SOURCE_DIR}/bindings/js/native)
 endif()

@@ -46,7 +46,8 @@ svs_backend *svs_browser_backend(const char *name, const svs_allocator *allocato
         svs_fail(error, SVS_MISUSE, "the game needs a name");
         return nullptr;
     }
-    browser_folder *folder = svs__allocate(allocator, sizeof *folder + sizeof prefix + strlen(name));
+    browser_folder *folder =
+        svs__allocate(allocator, sizeof *folder + sizeof prefix + strlen(name));
     if (!folder) {
         svs__no_memory(error);
         return nullptr;

@@ -337,7 +337,9 @@ addToLibrary({
       slot.hold = "returned";
       // Not at once: the job that let go has yet to ask for its flush.
       const earlier = slot.left;
-      slot.left = Promise.resolve().then(() => (slot.hold === "returned" ? this.leave(slot) : earlier));
+      slot.left = Promise.resolve().then(() =>
+        slot.hold === "returned" ? this.leave(slot) : earlier,
+      );
     }
 
     async leave(slot) {
@@ -362,20 +364,31 @@ addToLibrary({
   // By the address of the browser_folder.
   $svsFolders: "=new Map()",
 
+  $svsWithString__deps: ["$stackSave", "$stackRestore", "$stringToUTF8OnStack"],
+  $svsWithString: (text, use) => {
+    const top = stackSave();
+    const result = use(stringToUTF8OnStack(text));
+    stackRestore(top);
+    return result;
+  },
+
   // Calls `use` with the folder, and gives an svs_status.
-  $svsCall__deps: ["$svsFolders", "$svsStatus", "$withStackSave", "$stringToUTF8OnStack", "svs_fail"],
+  $svsCall__deps: ["$svsFolders", "$svsStatus", "$svsWithString", "svs_fail"],
   $svsCall: (context, error, use) => {
     try {
       return use(svsFolders.get(context)) ?? svsStatus.ok;
     } catch (thrown) {
       const [status, cause] =
         thrown.name === "QuotaExceededError"
-          ? [svsStatus.diskFull, "the browser has no room left for this site. Delete a save, or make room on the disk"]
+          ? [
+              svsStatus.diskFull,
+              "the browser has no room left for this site. Delete a save, or make room on the disk",
+            ]
           : thrown.status
             ? [thrown.status, thrown.message]
             : [svsStatus.unreachable, `cannot use the browser's storage: ${thrown.message}`];
       const format = cause.replaceAll("%", "%%");
-      return withStackSave(() => _svs_fail(error, status, stringToUTF8OnStack(format), 0));
+      return svsWithString(format, (text) => _svs_fail(error, status, text, 0));
     }
   },
 
@@ -396,7 +409,7 @@ addToLibrary({
   svs__browser_list: (context, visit, visitContext, error) =>
     svsCall(context, error, (folder) => {
       for (const name of folder.list()) {
-        const status = withStackSave(() => getWasmTableEntry(visit)(visitContext, stringToUTF8OnStack(name)));
+        const status = svsWithString(name, (text) => getWasmTableEntry(visit)(visitContext, text));
         if (status !== svsStatus.ok) return status;
       }
     }),
@@ -420,7 +433,8 @@ addToLibrary({
   svs__browser_read: (context, handle, offset, bytes, size, error) =>
     svsCall(context, error, (folder) => {
       const { file } = folder.handles.get(handle);
-      if (Number(offset) + size > file.size) throw new Error("the file is shorter than was thought");
+      if (Number(offset) + size > file.size)
+        throw new Error("the file is shorter than was thought");
       file.read(Number(offset), HEAPU8.subarray(bytes, bytes + size));
     }),
 
@@ -478,7 +492,9 @@ addToLibrary({
 
   svs__browser_fetch__sig: "ippip",
   svs__browser_fetch: (context, file, writing, error) =>
-    svsCall(context, error, (folder) => folder.fetch(file ? UTF8ToString(file) : undefined, writing)),
+    svsCall(context, error, (folder) =>
+      folder.fetch(file ? UTF8ToString(file) : undefined, writing),
+    ),
 
   svs__browser_flush__sig: "ipp",
   svs__browser_flush: (context, error) => svsCall(context, error, (folder) => folder.flush()),

@@ -2,11 +2,11 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { gzipSync } from "node:zlib";
 
 process.chdir(resolve(import.meta.dirname, ".."));
 const root = resolve("../..");
 execFileSync(`${root}/scripts/build-wasm`, ["js_core", "js_full"], { stdio: ["ignore", 2, 2] });
+execFileSync(`${root}/scripts/need`, ["zopfli"], { stdio: ["ignore", 2, 2] });
 rmSync("dist", { recursive: true, force: true });
 execFileSync(`${root}/node_modules/.bin/tsc`, { stdio: ["ignore", 2, 2] });
 copyFileSync(`${root}/LICENSE`, "LICENSE");
@@ -15,6 +15,22 @@ for (const name of ["core", "full"]) {
   const built = `${root}/build/wasm/bin/js_${name}`;
   // Emscripten's own ES module would name a .wasm file, which bundlers would then look for.
   const code = readFileSync(`${built}.js`, "utf8").replace(/if \(typeof exports === .*/s, "");
-  const wasm = gzipSync(readFileSync(`${built}.wasm`), { level: 9 }).toBase64();
-  writeFileSync(`dist/native/${name}-wasm.js`, `${code}\nexport { start };\nexport const wasm = "${wasm}";\n`);
+  const wasm = execFileSync("zopfli", ["-c", "--i5", `${built}.wasm`]).toBase64();
+  writeFileSync(
+    `dist/native/${name}-wasm.js`,
+    `${code}\nexport { start };\nexport const wasm = "${wasm}";\n`,
+  );
 }
+
+// The modules have these compiled in, so their notices travel with the package.
+const sources = execFileSync(`${root}/scripts/fetch-sources`, { encoding: "utf8" }).trim();
+const notices = [
+  "xxhash/LICENSE",
+  "libzstd/LICENSE",
+  "libsodium/LICENSE",
+  "libzip/LICENSE",
+  "expat/COPYING",
+  "zlib/LICENSE",
+];
+const notice = (file: string) => `==== ${file}\n\n${readFileSync(`${sources}/${file}`, "utf8")}`;
+writeFileSync("THIRD-PARTY-LICENSES", notices.map(notice).join("\n"));

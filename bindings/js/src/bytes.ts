@@ -15,12 +15,17 @@ export async function ready(): Promise<void> {
 }
 
 function currentEngine(): Engine {
-  if (!started) throw new SavestoneError("misuse", "savestone has not started: `await ready()` first");
+  if (!started)
+    throw new SavestoneError("misuse", "savestone has not started: `await ready()` first");
   return started;
 }
 
 /** The bytes carry their type and a checksum. `compression` is a zstd level, from 1 to 19. */
-export function encode<T>(value: NoInfer<T>, schema?: Schema<T>, options?: { compression?: number }): Uint8Array<ArrayBuffer> {
+export function encode<T>(
+  value: NoInfer<T>,
+  schema?: Schema<T>,
+  options?: { compression?: number },
+): Uint8Array<ArrayBuffer> {
   const engine = currentEngine();
   return engine.frame(() => {
     const view = marshalOf(engine).toC(value, typeOfSchema(schema), "", guess);
@@ -31,7 +36,11 @@ export function encode<T>(value: NoInfer<T>, schema?: Schema<T>, options?: { com
   });
 }
 
-export function decode<T = unknown>(bytes: Uint8Array, schema?: Schema<T>, options?: { limits?: Limits }): T {
+export function decode<T = unknown>(
+  bytes: Uint8Array,
+  schema?: Schema<T>,
+  options?: { limits?: Limits },
+): T {
   const engine = currentEngine();
   return engine.frame(() => {
     const span = engine.make(structs.span, engine.copy(bytes));

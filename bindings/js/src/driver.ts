@@ -5,7 +5,15 @@ import * as structs from "./native/structs.ts";
 import { type SaveInfo, SavestoneError } from "./results.ts";
 
 /** In the order of `svs_event_kind`, which starts at 1. */
-const eventKinds = ["opened", "saved", "save failed", "recovered", "conflict", "listed", "done"] as const;
+const eventKinds = [
+  "opened",
+  "saved",
+  "save failed",
+  "recovered",
+  "conflict",
+  "listed",
+  "done",
+] as const;
 
 export interface NativeEvent {
   readonly kind: (typeof eventKinds)[number];

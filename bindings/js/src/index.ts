@@ -5,5 +5,11 @@ export type { Health, Note, Place, SaveInfo, Status, Summary } from "./results.t
 export { SavestoneError } from "./results.ts";
 export { type Infer, type Schema, s } from "./schema.ts";
 export type { AutosaveOptions, SaveOptions, Slot } from "./slot.ts";
-export { openStore, type SlotOptions, type Store, type StoreEvents, type StoreOptions } from "./store.ts";
+export {
+  openStore,
+  type SlotOptions,
+  type Store,
+  type StoreEvents,
+  type StoreOptions,
+} from "./store.ts";
 export { avoidGeneratedCode } from "./values/generate.ts";

@@ -19,7 +19,7 @@ export interface FileOptions {
 }
 
 async function folderOf(bytes: Uint8Array, { name, key }: FileOptions): Promise<Folder> {
-  const file = name?.split(/[/\\]/).at(-1)!.slice(-70) || "save.sav";
+  const file = name?.split(/[/\\]/).at(-1)?.slice(-70) || "save.sav";
   return new Folder(await fullEngine(), file, key && (await createKey(key)), bytes);
 }
 
@@ -39,7 +39,9 @@ export async function verifySave(bytes: Uint8Array, options: FileOptions = {}): 
   const folder = await folderOf(bytes, options);
   const { engine, store, name } = folder;
   try {
-    const { healthy, notes } = await readHealth(engine, (report) => engine.must("svs_store_verify", store, name, report));
+    const { healthy, notes } = await readHealth(engine, (report) =>
+      engine.must("svs_store_verify", store, name, report),
+    );
     return { healthy, notes: notes.filter(({ file }) => file !== `${name}.bak`) };
   } finally {
     folder.close();

@@ -2,9 +2,24 @@
 
 /** In the order of `svs_status`. */
 export const statuses = [
-  "ok", "absent", "damaged", "newer", "wrong key", "too large", "unreachable", "disk full", "busy",
-  "conflict", "mismatch", "syntax", "migration failed", "exists", "misuse", "no memory",
-  "unsupported", "pending",
+  "ok",
+  "absent",
+  "damaged",
+  "newer",
+  "wrong key",
+  "too large",
+  "unreachable",
+  "disk full",
+  "busy",
+  "conflict",
+  "mismatch",
+  "syntax",
+  "migration failed",
+  "exists",
+  "misuse",
+  "no memory",
+  "unsupported",
+  "pending",
 ] as const;
 
 export type Status = (typeof statuses)[number];
@@ -39,8 +54,20 @@ export class SavestoneError extends Error implements Place {
 
 /** In the order of `svs_note_kind`, which starts at 1. */
 export const noteKinds = [
-  "fault", "recovered", "repaired", "repair failed", "kept aside", "conflict", "not mirrored",
-  "migrated", "imported", "safe change", "row renamed", "set aside", "returned", "row missing",
+  "fault",
+  "recovered",
+  "repaired",
+  "repair failed",
+  "kept aside",
+  "conflict",
+  "not mirrored",
+  "migrated",
+  "imported",
+  "safe change",
+  "row renamed",
+  "set aside",
+  "returned",
+  "row missing",
   "warning",
 ] as const;
 

@@ -57,10 +57,17 @@ function checked(schema: Holder): Holder {
 }
 
 function fieldsOf(parts: Record<string, Schema | null>): Field[] {
-  return Object.entries(parts).map(([name, part]) => (part === null ? { name } : { name, holds: checked(part), ...part.field }));
+  return Object.entries(parts).map(([name, part]) =>
+    part === null ? { name } : { name, holds: checked(part), ...part.field },
+  );
 }
 
-function members(kind: Kind, element: Kind, names: readonly string[], { was = {} }: MemberOptions<string>): Type {
+function members(
+  kind: Kind,
+  element: Kind,
+  names: readonly string[],
+  { was = {} }: MemberOptions<string>,
+): Type {
   const fields = names.map((name, i) => ({
     name,
     tag: kind === "enum" ? BigInt(i) : 1n << BigInt(i),
@@ -70,12 +77,25 @@ function members(kind: Kind, element: Kind, names: readonly string[], { was = {}
 }
 
 function dictionary(form: "Map" | "object", key: Schema, value: Schema): Type {
-  return { kind: "map", form, key: "key", element: of({ kind: "struct", fields: fieldsOf({ key, value }) }) };
+  return {
+    kind: "map",
+    form,
+    key: "key",
+    element: of({ kind: "struct", fields: fieldsOf({ key, value }) }),
+  };
 }
 
 const elementKinds: Record<string, Kind> = {
-  Int8Array: "i8", Int16Array: "i16", Int32Array: "i32", BigInt64Array: "i64", Uint8Array: "u8",
-  Uint8ClampedArray: "u8", Uint16Array: "u16", Uint32Array: "u32", BigUint64Array: "u64", Float32Array: "f32",
+  Int8Array: "i8",
+  Int16Array: "i16",
+  Int32Array: "i32",
+  BigInt64Array: "i64",
+  Uint8Array: "u8",
+  Uint8ClampedArray: "u8",
+  Uint16Array: "u16",
+  Uint32Array: "u32",
+  BigUint64Array: "u64",
+  Float32Array: "f32",
   Float64Array: "f64",
 };
 
@@ -104,27 +124,40 @@ export const s = {
 
   /** Properties that it does not name are not saved. `removed` names fields that old saves may drop. */
   struct: <F extends Record<string, Schema>>(fields: F, options: { removed?: string[] } = {}) =>
-    of<{ -readonly [K in keyof F]: Infer<F[K]> }>({ kind: "struct", fields: fieldsOf(fields), removed: options.removed }),
+    of<{ -readonly [K in keyof F]: Infer<F[K]> }>({
+      kind: "struct",
+      fields: fieldsOf(fields),
+      removed: options.removed,
+    }),
   list: <T>(element: Schema<T>) => of<T[]>({ kind: "list", element: checked(element) }),
   array: <T, N extends number>(element: Schema<T>, length: N) =>
     of<Tuple<T, N>>({ kind: "array", element: checked(element), limit: length }),
-  set: <T>(element: Schema<T>) => of<Set<T>>({ kind: "list", form: "Set", element: checked(element) }),
+  set: <T>(element: Schema<T>) =>
+    of<Set<T>>({ kind: "list", form: "Set", element: checked(element) }),
   /** Its keys are integers, strings or members of an enum. */
   map: <K extends string | number | bigint, V>(key: Schema<K>, value: Schema<V>) =>
     of<Map<K, V>>(dictionary("Map", key, value)),
-  record: <V>(value: Schema<V>) => of<Record<string, V>>(dictionary("object", of({ kind: "string" }), value)),
+  record: <V>(value: Schema<V>) =>
+    of<Record<string, V>>(dictionary("object", of({ kind: "string" }), value)),
   /** A list of structs that differ in the field `key`: a map, as C has them. */
-  keyed: <T>(element: Schema<T>, key: keyof T & string) => of<T[]>({ kind: "map", key, element: checked(element) }),
+  keyed: <T>(element: Schema<T>, key: keyof T & string) =>
+    of<T[]>({ kind: "map", key, element: checked(element) }),
   /** Also takes undefined, which comes back as null. */
-  optional: <T>(element: Schema<T>) => of<T | null>({ kind: "optional", element: checked(element) }),
+  optional: <T>(element: Schema<T>) =>
+    of<T | null>({ kind: "optional", element: checked(element) }),
   /** Saved by name, so members can be added anywhere. */
-  enum: <const Name extends string>(names: readonly Name[], options: MemberOptions<NoInfer<Name>> = {}) =>
-    of<Name>(members("enum", "i32", names, options)),
+  enum: <const Name extends string>(
+    names: readonly Name[],
+    options: MemberOptions<NoInfer<Name>> = {},
+  ) => of<Name>(members("enum", "i32", names, options)),
   /** An array of the names that are set. */
-  flags: <const Name extends string>(names: readonly Name[], options: MemberOptions<NoInfer<Name>> = {}) =>
-    of<Name[]>(members("flags", names.length > 32 ? "u64" : "u32", names, options)),
+  flags: <const Name extends string>(
+    names: readonly Name[],
+    options: MemberOptions<NoInfer<Name>> = {},
+  ) => of<Name[]>(members("flags", names.length > 32 ? "u64" : "u32", names, options)),
   /** `{ Wand: { charges: 3 } }`, or for a case given as null its name alone. */
-  union: <C extends Record<string, Schema | null>>(cases: C) => of<Cases<C>>({ kind: "union", fields: fieldsOf(cases) }),
+  union: <C extends Record<string, Schema | null>>(cases: C) =>
+    of<Cases<C>>({ kind: "union", fields: fieldsOf(cases) }),
 
   /** Stored as a list of its numbers. */
   typedArray<T extends ArrayBufferView & { length: number }>(form: TypedArrayClass<T>): Schema<T> {

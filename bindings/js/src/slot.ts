@@ -1,6 +1,13 @@
 import type { Driver } from "./driver.ts";
 import { type Engine, messageOf, OK, PENDING, type Pointer, perEngine } from "./native/engine.ts";
-import { listSaves, readHistory, readKeys, readNotes, readSaveInfo, readSaves } from "./native/records.ts";
+import {
+  listSaves,
+  readHistory,
+  readKeys,
+  readNotes,
+  readSaveInfo,
+  readSaves,
+} from "./native/records.ts";
 import * as structs from "./native/structs.ts";
 import { type Note, type SaveInfo, SavestoneError, type Summary } from "./results.ts";
 import { type Schema, typeOfSchema } from "./schema.ts";
@@ -16,7 +23,7 @@ export interface SaveOptions {
 
 export interface AutosaveOptions {
   /** Puts the entries and the summary before every save of the slot. If it throws, that save fails. */
-  collect?: (slot: Slot) => undefined | void;
+  collect?: (slot: Slot) => void;
   /** Seconds between snapshots. Default 60; negative for none. */
   interval?: number;
   /** The least seconds between two saves by `autosaveNow`. Default 1; negative for none. */
@@ -34,7 +41,8 @@ export interface SlotHome {
 
 const collectorsOf = perEngine((engine) => {
   const collectors = new Map<Pointer, () => void>();
-  const collect = (slot: Pointer, _: Pointer, error: Pointer) => engine.guard(error, () => collectors.get(slot)?.());
+  const collect = (slot: Pointer, _: Pointer, error: Pointer) =>
+    engine.guard(error, () => collectors.get(slot)?.());
   return { collectors, collect: engine.runtime.addFunction(collect, "iiii") };
 });
 
@@ -82,7 +90,8 @@ export class Slot implements AsyncDisposable {
         const name = engine.string(key);
         const source = {
           open: (made: Pointer) => engine.c.svs_get_document(slot, name, made, engine.error),
-          fill: (view: Pointer, options: Pointer) => engine.c.svs_get_with(slot, name, view, options, engine.error),
+          fill: (view: Pointer, options: Pointer) =>
+            engine.c.svs_get_with(slot, name, view, options, engine.error),
         };
         return marshalOf(engine).load(source, typeOfSchema(schema), key, this.#guess(key)) as T;
       });
@@ -141,14 +150,19 @@ export class Slot implements AsyncDisposable {
    */
   async save(options: SaveOptions = {}): Promise<void> {
     const engine = this.#engine;
-    engine.frame(() => engine.must("svs_save_async", this.#handle, engine.make(structs.saveOptions, options)));
+    engine.frame(() =>
+      engine.must("svs_save_async", this.#handle, engine.make(structs.saveOptions, options)),
+    );
     await this.#home.driver.next("saved", this.#pointer);
   }
 
   /** Saves the entries as the newest generation of another slot. This one stays open, and unsaved. */
   async saveAs(name: string): Promise<void> {
     if (name === this.name && this.#writable) return this.save();
-    await this.#home.driver.finish(this.#engine.call("svs_save_as", this.#handle, name, this.#engine.error), "done");
+    await this.#home.driver.finish(
+      this.#engine.call("svs_save_as", this.#handle, name, this.#engine.error),
+      "done",
+    );
   }
 
   /** Saves when something has changed: on a timer, when the page is hidden, and when the store closes. */
@@ -156,12 +170,16 @@ export class Slot implements AsyncDisposable {
     const engine = this.#engine;
     const callbacks = collectorsOf(engine);
     engine.frame(() => {
-      const options = engine.make(structs.autosaveOptions, { ...timing, collect: callbacks.collect });
+      const options = engine.make(structs.autosaveOptions, {
+        ...timing,
+        collect: callbacks.collect,
+      });
       engine.must("svs_autosave_start", this.#handle, options);
     });
     callbacks.collectors.set(this.#pointer, () => {
       const result: unknown = collect?.(this);
-      if (result instanceof Promise) throw new Error("collect cannot be async: the save would not wait for it");
+      if (result instanceof Promise)
+        throw new Error("collect cannot be async: the save would not wait for it");
     });
     this.#home.watchAutosave();
   }
@@ -243,7 +261,10 @@ export class Slot implements AsyncDisposable {
   /** Keeps a generation however many saves follow, or stops doing so. */
   async pin(generation: number, pinned = true): Promise<void> {
     const { c, error } = this.#engine;
-    await this.#home.driver.finish(c.svs_slot_pin(this.#handle, BigInt(generation), Number(pinned), error), "done");
+    await this.#home.driver.finish(
+      c.svs_slot_pin(this.#handle, BigInt(generation), Number(pinned), error),
+      "done",
+    );
   }
 
   /** Other versions of this slot, as when a cloud client brings in a save from another device. */
@@ -260,8 +281,12 @@ export class Slot implements AsyncDisposable {
     if (chosen && !saves.includes(chosen)) {
       throw new SavestoneError("misuse", "choose one of the saves from the latest conflicts()");
     }
-    const item = chosen ? this.#engine.u32(list) + saves.indexOf(chosen) * structs.saveInfo.size : 0;
-    await this.#finishRestore(this.#engine.c.svs_slot_resolve(this.#handle, item, this.#engine.error));
+    const item = chosen
+      ? this.#engine.u32(list) + saves.indexOf(chosen) * structs.saveInfo.size
+      : 0;
+    await this.#finishRestore(
+      this.#engine.c.svs_slot_resolve(this.#handle, item, this.#engine.error),
+    );
   }
 
   // ---- Migrations ----
@@ -277,7 +302,10 @@ export class Slot implements AsyncDisposable {
     for (let first = true; ; first = false) {
       const [status, step] = engine.frame(() => {
         const next = engine.allocate(4);
-        return [engine.c.svs_migration_next(this.#handle, next, engine.error), engine.u32(next)] as const;
+        return [
+          engine.c.svs_migration_next(this.#handle, next, engine.error),
+          engine.u32(next),
+        ] as const;
       });
       const saving = restoring && first && status === OK;
       if (!step) return this.#home.driver.finish(saving ? PENDING : status, "saved", this.#pointer);

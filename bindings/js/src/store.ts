@@ -3,8 +3,8 @@ import { ready } from "./bytes.ts";
 import { Driver, type NativeEvent } from "./driver.ts";
 import { Key } from "./key.ts";
 import { coreEngine } from "./native/core.ts";
-import type { FunctionName } from "./native/functions.ts";
 import { type Engine, OK, PENDING, type Pointer } from "./native/engine.ts";
+import type { FunctionName } from "./native/functions.ts";
 import { readHealth } from "./native/records.ts";
 import * as structs from "./native/structs.ts";
 import { type Health, type SaveInfo, SavestoneError } from "./results.ts";
@@ -74,10 +74,16 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   }
   const keys = [...(options.key === undefined ? [] : [options.key]), ...(options.oldKeys ?? [])];
   if (!keys.every((key) => key instanceof Key)) {
-    throw new SavestoneError("misuse", 'make keys with `await createKey(secret)`, from "savestone/encryption"');
+    throw new SavestoneError(
+      "misuse",
+      'make keys with `await createKey(secret)`, from "savestone/encryption"',
+    );
   }
   await ready();
-  return new Store(keys[0]?.engine ?? (await coreEngine()), { ...options, oldKeys: [...(options.oldKeys ?? [])] });
+  return new Store(keys[0]?.engine ?? (await coreEngine()), {
+    ...options,
+    oldKeys: [...(options.oldKeys ?? [])],
+  });
 }
 
 /** A game's slots. */
@@ -104,7 +110,11 @@ export class Store implements AsyncDisposable {
     this.#backend = backend;
     this.#oldKeys = engine.c.calloc(4, options.oldKeys!.length + 1);
     try {
-      this.#driver = new Driver(engine, engine.frame(() => this.#openNative(options)), (event) => this.#announce(event));
+      this.#driver = new Driver(
+        engine,
+        engine.frame(() => this.#openNative(options)),
+        (event) => this.#announce(event),
+      );
     } catch (thrown) {
       void this.#free();
       throw thrown;
@@ -120,14 +130,21 @@ export class Store implements AsyncDisposable {
   #openNative({ version, keep, compress, readOnly, limits, ...options }: StoreOptions): Pointer {
     const engine = this.#engine;
     const { key, oldKeys = [], acceptPlaintext } = options;
-    for (const [i, old] of oldKeys.entries()) engine.write("u32", engine.present(this.#oldKeys) + 4 * i, old.pointer);
+    for (const [i, old] of oldKeys.entries())
+      engine.write("u32", engine.present(this.#oldKeys) + 4 * i, old.pointer);
     const steps = Object.keys(options.steps ?? {}).map((from) => ({ from: Number(from) }));
     const given = engine.make(structs.storeOptions, {
       backend: this.#backend,
       ...{ version, keep, compress, readOnly, limits },
-      steps: engine.makeArray(structs.step, steps),
+      steps: steps.length && engine.makeArray(structs.step, steps),
       stepCount: steps.length,
-      encryption: { key: key?.pointer, oldKeys: this.#oldKeys, oldKeyCount: oldKeys.length, acceptPlaintext },
+      jobs: { noThreads: true },
+      encryption: {
+        key: key?.pointer,
+        oldKeys: this.#oldKeys,
+        oldKeyCount: oldKeys.length,
+        acceptPlaintext,
+      },
     });
     return engine.create("svs_store_open", given);
   }
@@ -162,7 +179,10 @@ export class Store implements AsyncDisposable {
   }
 
   async #manage(name: FunctionName, ...args: (string | number)[]): Promise<void> {
-    await this.#driver.finish(this.#engine.call(name, this.#driver.store, ...args, this.#engine.error), "done");
+    await this.#driver.finish(
+      this.#engine.call(name, this.#driver.store, ...args, this.#engine.error),
+      "done",
+    );
   }
 
   /** Whether the slot has a save, readable or not. */
@@ -188,7 +208,9 @@ export class Store implements AsyncDisposable {
   /** Makes a slot of the bytes of a .sav, such as those of `slot.export()`. */
   async import(name: string, bytes: Uint8Array): Promise<void> {
     const engine = this.#engine;
-    await engine.frame(() => this.#manage("svs_store_add_image", name, engine.make(structs.span, engine.copy(bytes))));
+    await engine.frame(() =>
+      this.#manage("svs_store_add_image", name, engine.make(structs.span, engine.copy(bytes))),
+    );
   }
 
   delete(name: string): Promise<void> {
@@ -208,14 +230,20 @@ export class Store implements AsyncDisposable {
   // ---- Events ----
 
   /** Gives the function that stops the listening. */
-  on<Kind extends keyof StoreEvents>(kind: Kind, listener: (event: StoreEvents[Kind]) => void): () => void {
+  on<Kind extends keyof StoreEvents>(
+    kind: Kind,
+    listener: (event: StoreEvents[Kind]) => void,
+  ): () => void {
     const entry = { kind, listener };
     this.#listeners.add(entry);
     return () => void this.#listeners.delete(entry);
   }
 
   #announce({ kind, slot, error, generation, version, time, stable, requests }: NativeEvent): void {
-    const event = { slot: this.#slots.get(slot), ...(error ? { error } : { generation, version, time, stable }) };
+    const event = {
+      slot: this.#slots.get(slot),
+      ...(error ? { error } : { generation, version, time, stable }),
+    };
     const listeners = [...this.#listeners].filter((entry) => entry.kind === kind);
     // Later, so that a listener can call anything, and can throw.
     for (const { listener } of listeners) queueMicrotask(() => listener(event as never));

@@ -93,7 +93,9 @@ export async function parseTable<Row = Record<string, unknown>>(
   const engine = await fullEngine();
   const type = typeOfSchema(schema);
   return engine.frame(() => {
-    const { data, size } = engine.copy(typeof source === "string" ? new TextEncoder().encode(source) : source);
+    const { data, size } = engine.copy(
+      typeof source === "string" ? new TextEncoder().encode(source) : source,
+    );
     const report = engine.present(engine.c.svs_report_create(0));
     engine.defer(() => engine.c.svs_report_destroy(report));
     const options = engine.make(structs.tableOptions, {
@@ -114,16 +116,22 @@ export async function parseTable<Row = Record<string, unknown>>(
 }
 
 /** Fetches a URL in a browser, and reads a file in Node.js. */
-export async function loadTable<Row = Record<string, unknown>>(source: string | URL, options: TableOptions<Row> = {}): Promise<Table<Row>> {
+export async function loadTable<Row = Record<string, unknown>>(
+  source: string | URL,
+  options: TableOptions<Row> = {},
+): Promise<Table<Row>> {
   return parseTable(await platform.read(source), { name: String(source), ...options });
 }
 
 // The schema's type is held until the table that uses it has gone.
-const unclosed = new FinalizationRegistry<{ engine: Engine; table: Pointer; type: Type | undefined }>(({ engine, table }) =>
-  engine.c.svs_table_release(table),
-);
+const unclosed = new FinalizationRegistry<{
+  engine: Engine;
+  table: Pointer;
+  type: Type | undefined;
+}>(({ engine, table }) => engine.c.svs_table_release(table));
 
-const termOf = (term: Term) => (typeof term === "number" ? { number: term } : { text: String(term) });
+const termOf = (term: Term) =>
+  typeof term === "number" ? { number: term } : { text: String(term) };
 
 /** The rows stay in WebAssembly, and each becomes a new object when it is asked for. */
 export class Table<Row = Record<string, unknown>> implements Disposable {
@@ -169,21 +177,44 @@ export class Table<Row = Record<string, unknown>> implements Disposable {
   /** The row with this id, which may have several parts. */
   find(...id: Term[]): Row | undefined {
     const engine = this.#engine;
-    return this.at(engine.frame(() => engine.c.svs_table_find_key(this.#table, engine.makeArray(structs.term, id.map(termOf)), id.length)));
+    return this.at(
+      engine.frame(() =>
+        engine.c.svs_table_find_key(
+          this.#table,
+          engine.makeArray(structs.term, id.map(termOf)),
+          id.length,
+        ),
+      ),
+    );
   }
 
   select({ where = [], limit = this.length, ...order }: Query = {}): Row[] {
     const engine = this.#engine;
     return engine.frame(() => {
       const conditions = where.map(([column, is, term]) => {
-        if (!comparisons.includes(is)) throw new SavestoneError("misuse", `"${is}" is not one of ${comparisons.join(" ")}`);
+        if (!comparisons.includes(is))
+          throw new SavestoneError("misuse", `"${is}" is not one of ${comparisons.join(" ")}`);
         return { column, is: comparisons.indexOf(is), term: termOf(term) };
       });
-      const query = { ...order, where: engine.makeArray(structs.condition, conditions), whereCount: where.length };
+      const query = {
+        ...order,
+        where: engine.makeArray(structs.condition, conditions),
+        whereCount: where.length,
+      };
       const most = Math.max(0, Math.min(limit, this.length));
       const [rows, count] = [engine.allocate(4 * most + 4), engine.allocate(4)];
-      engine.must("svs_table_select", this.#table, engine.make(structs.query, query), rows, most, count);
-      return Array.from({ length: engine.u32(count) }, (_, i) => this.at(engine.u32(rows + 4 * i))!);
+      engine.must(
+        "svs_table_select",
+        this.#table,
+        engine.make(structs.query, query),
+        rows,
+        most,
+        count,
+      );
+      return Array.from(
+        { length: engine.u32(count) },
+        (_, i) => this.at(engine.u32(rows + 4 * i))!,
+      );
     });
   }
 
@@ -202,7 +233,9 @@ export class Table<Row = Record<string, unknown>> implements Disposable {
 
   /** Any cell as text. */
   text(row: number, column: number): string {
-    return this.#written((buffer) => this.#engine.must("svs_table_format", this.#table, row, column, buffer));
+    return this.#written((buffer) =>
+      this.#engine.must("svs_table_format", this.#table, row, column, buffer),
+    );
   }
 
   toCsv(): string {
@@ -216,7 +249,11 @@ export class Table<Row = Record<string, unknown>> implements Disposable {
   /** In a table with a column for each language, the text for `id`; otherwise `id` itself. */
   translate(id: string, language: string, fallback?: string): string {
     const engine = this.#engine;
-    return engine.frame(() => engine.text(engine.call("svs_table_translate", this.#table, engine.string(id), language, fallback)));
+    return engine.frame(() =>
+      engine.text(
+        engine.call("svs_table_translate", this.#table, engine.string(id), language, fallback),
+      ),
+    );
   }
 
   /** As a spreadsheet names the cell: "C14". */
@@ -236,7 +273,11 @@ export class Table<Row = Record<string, unknown>> implements Disposable {
   locate(note: Note): { row: number; column: number } | undefined {
     const engine = this.#engine;
     return engine.frame(() => {
-      const given = engine.make(structs.note, { ...note, kind: 1, status: statuses.indexOf(note.status) });
+      const given = engine.make(structs.note, {
+        ...note,
+        kind: 1,
+        status: statuses.indexOf(note.status),
+      });
       const [row, column] = [engine.allocate(4), engine.allocate(4)];
       if (!engine.c.svs_table_locate(this.#table, given, row, column)) return undefined;
       return { row: engine.u32(row), column: engine.u32(column) | 0 };

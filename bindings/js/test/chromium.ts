@@ -7,7 +7,11 @@ import { extname } from "node:path";
 import { build } from "esbuild";
 import { type BrowserContext, chromium, type Page } from "playwright-core";
 
-const types: Record<string, string> = { ".js": "text/javascript", ".wasm": "application/wasm", ".csv": "text/csv" };
+const types: Record<string, string> = {
+  ".js": "text/javascript",
+  ".wasm": "application/wasm",
+  ".csv": "text/csv",
+};
 
 export interface Site extends AsyncDisposable {
   readonly url: string;
@@ -18,7 +22,9 @@ export async function serve(files: Record<string, string | Uint8Array>): Promise
   const server = createServer((request, response) => {
     const { pathname } = new URL(request.url!, "http://127.0.0.1");
     const type = types[extname(pathname)] ?? "text/html";
-    response.writeHead(pathname in files ? 200 : 404, { "content-type": type }).end(files[pathname]);
+    response
+      .writeHead(pathname in files ? 200 : 404, { "content-type": type })
+      .end(files[pathname]);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
@@ -33,7 +39,13 @@ export async function serve(files: Record<string, string | Uint8Array>): Promise
 /** Bundles a module for a browser, resolving its imports from `folder`. */
 export async function bundle(contents: string, folder: string): Promise<string> {
   const stdin = { contents, resolveDir: folder };
-  const { outputFiles } = await build({ stdin, bundle: true, format: "esm", minify: true, write: false });
+  const { outputFiles } = await build({
+    stdin,
+    bundle: true,
+    format: "esm",
+    minify: true,
+    write: false,
+  });
   return outputFiles[0]!.text;
 }
 
@@ -44,9 +56,18 @@ export class Chromium implements AsyncDisposable {
   /** Started here, not by Playwright, so that it can be killed. `profile` is a folder that outlives it. */
   static async launch(profile: string): Promise<Chromium> {
     const flags = [
-      "--headless", "--no-sandbox", "--no-first-run", "--disable-gpu", "--disable-background-networking",
-      "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server",
-      "--js-flags=--expose-gc", "--remote-debugging-port=0", `--user-data-dir=${profile}`, "about:blank",
+      "--headless",
+      "--no-sandbox",
+      "--no-first-run",
+      "--disable-gpu",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      "--no-proxy-server",
+      "--js-flags=--expose-gc",
+      "--remote-debugging-port=0",
+      `--user-data-dir=${profile}`,
+      "about:blank",
     ];
     const child = spawn("chromium", flags, { detached: true, stdio: ["ignore", "ignore", "pipe"] });
     const address = await new Promise<string>((found, failed) => {

@@ -1,5 +1,5 @@
-// Counts its runs in a browser, and saves a value that is nested almost to the limit. It is driven by
-// browser.test.ts.
+// Counts its runs in a browser, and saves a value that is nested almost to the limit. It is driven
+// by browser.test.ts.
 #include <emscripten.h>
 #include <savestone/savestone.h>
 #include <stdio.h>

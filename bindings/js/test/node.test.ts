@@ -7,9 +7,14 @@ import { openStore } from "savestone";
 import { stories } from "./stories.ts";
 import { newFolder, tool } from "./support.ts";
 
-for (const [name, story] of Object.entries(stories)) test(name, () => story({ folder: `${newFolder()}/my sävës/1` }));
+for (const [name, story] of Object.entries(stories))
+  test(name, () => story({ folder: `${newFolder()}/my sävës/1` }));
 
-const game = (code: string) => ["--input-type=module", "-e", `import { openStore } from "savestone"; ${code}`];
+const game = (code: string) => [
+  "--input-type=module",
+  "-e",
+  `import { openStore } from "savestone"; ${code}`,
+];
 const here = { cwd: import.meta.dirname };
 
 async function saved(gold: number, folder = newFolder()): Promise<string> {
@@ -22,9 +27,13 @@ async function saved(gold: number, folder = newFolder()): Promise<string> {
 
 test("d7, d11: the lock keeps native programs out, and dies with the process", async (t) => {
   const folder = newFolder();
-  const child = spawn("node", game(`
+  const child = spawn(
+    "node",
+    game(`
     const slot = await (await openStore({ folder: ${JSON.stringify(folder)} })).open("slot");
-    for (let gold = 1; ; gold++) { slot.put("gold", gold); await slot.save(); if (gold === 20) console.log(gold); }`), here);
+    for (let gold = 1; ; gold++) { slot.put("gold", gold); await slot.save(); if (gold === 20) console.log(gold); }`),
+    here,
+  );
   t.after(() => child.kill("SIGKILL"));
   await once(child.stdout, "data");
   assert.throws(() => tool("set", `${folder}/slot.sav`, "gold", "0"), /already open/);
@@ -71,7 +80,10 @@ test("d2: a disk that fills in mid-write is reported, and the next save works", 
     slot.remove("large");
     slot.put("gold", 2);
     await slot.save();`);
-  const run = spawnSync("prlimit", ["--fsize=40000", "node", ...code], { ...here, encoding: "utf8" });
+  const run = spawnSync("prlimit", ["--fsize=40000", "node", ...code], {
+    ...here,
+    encoding: "utf8",
+  });
   assert.deepEqual([run.stdout, run.stderr], ["disk full\n", ""]);
   assert.equal(tool("get", `${folder}/slot.sav`, "gold"), "2\n");
 });
@@ -93,7 +105,10 @@ test("a program that just ends still autosaves, into the usual folder", () => {
   const code = game(`
     const slot = await (await openStore({ game: "Who? Me" })).open("slot");
     slot.autosave({ collect: () => slot.put("gold", 5) });`);
-  assert.equal(spawnSync("node", code, { ...here, env: { ...process.env, XDG_DATA_HOME: data } }).status, 0);
+  assert.equal(
+    spawnSync("node", code, { ...here, env: { ...process.env, XDG_DATA_HOME: data } }).status,
+    0,
+  );
   assert.equal(tool("get", `${data}/Who%3F Me/slot.sav`, "gold"), "5\n");
 });
 

@@ -3,7 +3,11 @@ import { type Infer, openStore, type Slot, type StoreEvents, s } from "savestone
 import { same } from "./stories.ts";
 
 const Player = s.struct({
-  level: s.i32.initial(1), exp: s.i32, gold: s.int, gems: s.i32, skillSlots: s.u8.initial(2),
+  level: s.i32.initial(1),
+  exp: s.i32,
+  gold: s.int,
+  gems: s.i32,
+  skillSlots: s.u8.initial(2),
   equipped: s.list(s.i32),
 });
 const Progress = s.struct({
@@ -17,7 +21,10 @@ type Progress = Infer<typeof Progress>;
 
 const fresh = (): Progress => ({
   player: { level: 1, exp: 0, gold: 0, gems: 0, skillSlots: 2, equipped: [1001, 1002] },
-  stages: new Map(), skills: new Set([1001, 1002]), characters: new Set([1]), items: new Set(),
+  stages: new Map(),
+  skills: new Set([1001, 1002]),
+  characters: new Set([1]),
+  items: new Set(),
 });
 
 function crc32(text: string): number {
@@ -40,7 +47,8 @@ function importShipped(slot: Slot): number | undefined {
   return newest?.version;
 }
 
-const change = (edit: (old: Progress) => object) => (slot: Slot) => slot.put("progress", edit(slot.get<Progress>("progress")!));
+const change = (edit: (old: Progress) => object) => (slot: Slot) =>
+  slot.put("progress", edit(slot.get<Progress>("progress")!));
 
 async function start() {
   const store = await openStore({
@@ -61,7 +69,8 @@ async function start() {
       game.progress = load();
     },
     saved: () => new Promise<StoreEvents["saved"]>((done) => store.on("saved", done)),
-    autosave: (interval: number) => slot.autosave({ interval, collect: () => slot.put("progress", game.progress, Progress) }),
+    autosave: (interval: number) =>
+      slot.autosave({ interval, collect: () => slot.put("progress", game.progress, Progress) }),
   };
   game.autosave(-1);
   return game;
@@ -77,7 +86,10 @@ export const steps: Record<string, () => Promise<void>> = {
       game.slot.autosaveNow();
     }
     const { generation, version, stable, time } = await game.saved();
-    same([generation, version, stable, Math.abs(Date.now() - time.getTime()) < 60_000], [1, 3, true, true]);
+    same(
+      [generation, version, stable, Math.abs(Date.now() - time.getTime()) < 60_000],
+      [1, 3, true, true],
+    );
     game.progress.player.exp = 30;
     game.autosave(0.05);
     same((await game.saved()).stable, false);
@@ -85,7 +97,10 @@ export const steps: Record<string, () => Promise<void>> = {
 
   async "restart, restore the last stable save, then reset"() {
     const game = await start();
-    same([game.progress.player.gold, game.progress.player.exp, game.progress.stages.get(1)?.stars], [100, 30, 3]);
+    same(
+      [game.progress.player.gold, game.progress.player.exp, game.progress.stages.get(1)?.stars],
+      [100, 30, 3],
+    );
     await game.slot.restore("stable");
     game.reload();
     same([game.progress.player.gold, game.progress.player.exp], [100, 0]);
@@ -97,13 +112,20 @@ export const steps: Record<string, () => Promise<void>> = {
   async "import the newer valid copy of a version 1 save"() {
     const wrap = (time: number, gold: number) => {
       const stages = { 4: { cleared: true, stars: 2, bestTime: 60 } };
-      const json = JSON.stringify({ version: 1, time, progress: { player: { level: 9, gold }, stages } });
+      const json = JSON.stringify({
+        version: 1,
+        time,
+        progress: { player: { level: 9, gold }, stages },
+      });
       return JSON.stringify({ json, crc: crc32(json) });
     };
     localStorage.setItem("save_a", wrap(1, 500));
     localStorage.setItem("save_b", wrap(2, 600).replace("600", "999"));
     const { progress, slot } = await start();
-    same([progress.player.gold, progress.player.equipped, progress.stages.get(4)?.stars], [500, [1001, 1002], 2]);
+    same(
+      [progress.player.gold, progress.player.equipped, progress.stages.get(4)?.stars],
+      [500, [1001, 1002], 2],
+    );
     progress.player.gold = 1;
     await slot.save();
   },

@@ -19,7 +19,11 @@ export async function failureOf(work: () => unknown): Promise<SavestoneError> {
 const statusOf = async (work: () => unknown) => (await failureOf(work)).status;
 const pause = (milliseconds: number) => new Promise((done) => setTimeout(done, milliseconds));
 
-async function inSlot<T>(options: StoreOptions, use: (slot: Slot) => T, name = "slot"): Promise<Awaited<T>> {
+async function inSlot<T>(
+  options: StoreOptions,
+  use: (slot: Slot) => T,
+  name = "slot",
+): Promise<Awaited<T>> {
   const store = await openStore(options);
   try {
     return await use(await store.open(name));
@@ -71,13 +75,24 @@ export const stories: Record<string, (where: StoreOptions) => Promise<void>> = {
     const names = ["a", "a.sav", "Day 3: boss?", "../x", "Hero", "hero", "火 100%"];
     for (const name of names) {
       await using slot = await store.open(name);
-      slot.putSummary({ title: name, playSeconds: 1.5, fields: { level: "3" }, thumbnail: Uint8Array.of(7) });
+      slot.putSummary({
+        title: name,
+        playSeconds: 1.5,
+        fields: { level: "3" },
+        thumbnail: Uint8Array.of(7),
+      });
       await save(slot, 1);
     }
     const saves = await store.list();
-    same(saves.map(({ name }) => name), names.toReversed());
+    same(
+      saves.map(({ name }) => name),
+      names.toReversed(),
+    );
     const { thumbnail, ...summary } = saves[0]!.summary;
-    same([summary, [...thumbnail]], [{ title: "火 100%", scene: "", playSeconds: 1.5, fields: { level: "3" } }, [7]]);
+    same(
+      [summary, [...thumbnail]],
+      [{ title: "火 100%", scene: "", playSeconds: 1.5, fields: { level: "3" } }, [7]],
+    );
   },
 
   async "slots are copied, renamed, exported, imported and deleted"(where) {
@@ -89,7 +104,13 @@ export const stories: Record<string, (where: StoreOptions) => Promise<void>> = {
     same(await statusOf(() => store.rename("b", "c")), "exists");
     await store.rename("b", "e");
     await store.delete("c");
-    same(await Promise.all([..."abcde"].map((name) => store.has(name))), [true, false, false, true, true]);
+    same(await Promise.all([..."abcde"].map((name) => store.has(name))), [
+      true,
+      false,
+      false,
+      true,
+      true,
+    ]);
     same([goldOf(await store.open("d")), goldOf(await store.open("e"))], [5, 5]);
     same(await statusOf(() => store.open("c", { mustExist: true })), "absent");
     same(goldOf(await store.open("c")), undefined);
@@ -101,7 +122,10 @@ export const stories: Record<string, (where: StoreOptions) => Promise<void>> = {
     await using second = await openStore(where);
     const slot = await first.open("slot");
     await save(slot, 1);
-    same([await statusOf(() => first.open("slot")), await statusOf(() => second.open("slot"))], ["busy", "busy"]);
+    same(
+      [await statusOf(() => first.open("slot")), await statusOf(() => second.open("slot"))],
+      ["busy", "busy"],
+    );
     same(goldOf(await second.open("slot", { readOnly: true })), 1);
     await save(slot, 2);
     await slot.close();
@@ -134,7 +158,9 @@ export const stories: Record<string, (where: StoreOptions) => Promise<void>> = {
       slot.put("player", { gold: goldOf(slot)! * 10 });
     };
     const broken = () => JSON.parse("{");
-    const failure = await failureOf(() => inSlot({ ...where, version: 3, steps: { 1: tenfold, 2: broken } }, goldOf));
+    const failure = await failureOf(() =>
+      inSlot({ ...where, version: 3, steps: { 1: tenfold, 2: broken } }, goldOf),
+    );
     same([failure.status, (failure.cause as Error).name], ["migration failed", "SyntaxError"]);
     await inSlot({ ...where, version: 3, steps: { 1: tenfold, 2: null } }, async (slot) => {
       same(goldOf(slot), 10);
@@ -183,9 +209,12 @@ export const stories: Record<string, (where: StoreOptions) => Promise<void>> = {
   },
 
   async "encrypted saves need their key, which can be replaced"(where) {
-    const [old, key] = await Promise.all([1, 2].map((byte) => createKey(new Uint8Array(32).fill(byte))));
+    const [old, key] = await Promise.all(
+      [1, 2].map((byte) => createKey(new Uint8Array(32).fill(byte))),
+    );
     await inSlot({ ...where, key: old! }, (slot) => save(slot, 9));
-    for (const options of [where, { ...where, key: key! }]) same(await statusOf(() => inSlot(options, goldOf)), "wrong key");
+    for (const options of [where, { ...where, key: key! }])
+      same(await statusOf(() => inSlot(options, goldOf)), "wrong key");
     await inSlot({ ...where, key: key!, oldKeys: [old!], compress: true }, (slot) => slot.save());
     same(await inSlot({ ...where, key: key! }, goldOf), 9);
   },

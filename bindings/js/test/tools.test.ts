@@ -35,19 +35,27 @@ test("every part is found by its path, and can be set to its own JSON", async ()
 test("parts describe themselves, and are searched", async () => {
   using file = await openSave(corpusSave);
   const hero = file.entry("hero");
-  const facts = (path: string) => (({ name, kind, type, count }) => [name, kind, type, count])(hero.at(path));
+  const facts = (path: string) =>
+    (({ name, kind, type, count }) => [name, kind, type, count])(hero.at(path));
   assert.deepEqual(facts("timers"), ["timers", "map", "map<i32, f64>", 2]);
   assert.deepEqual(facts("lucky"), ["lucky", "null", "i32?", 0]);
   assert.deepEqual(hero.at("bag").columns, ["item", "count", "equipped"]);
   assert.equal(hero.at("seed").value(), 18446744073709551614n);
   const found = (text: string) => hero.search(text).map(({ path }) => path);
   assert.deepEqual(found("LEAF"), ["hero.quest.steps[0].steps[0].title"]);
-  assert.deepEqual([found("1001"), found("bats"), found("froz")], [["hero.bag[0].item"], ['hero.counts["bats"]'], ["hero.marks"]]);
+  assert.deepEqual(
+    [found("1001"), found("bats"), found("froz")],
+    [["hero.bag[0].item"], ['hero.counts["bats"]'], ["hero.marks"]],
+  );
 });
 
 test("an edit keeps the type, the version, the history and the encryption", async () => {
   const key = new Uint8Array(32).fill(3);
-  await using store = await openStore({ folder: newFolder(), version: 7, key: await createKey(key) });
+  await using store = await openStore({
+    folder: newFolder(),
+    version: 7,
+    key: await createKey(key),
+  });
   const slot = await store.open("slot");
   slot.put("player", { gold: 1 }, s.struct({ gold: s.u8 }));
   await slot.save();
@@ -59,15 +67,25 @@ test("an edit keeps the type, the version, the history and the encryption", asyn
   assert.throws(() => gold.set("256"), { status: "mismatch" });
   gold.set("255");
   using edited = await openSave(file.bytes(), { key });
-  assert.deepEqual([edited.info.version, edited.info.encrypted, edited.history().length], [7, true, 2]);
-  assert.deepEqual(edited.generation(1).diff(edited), { changes: [{ path: "player.gold", before: "1", after: "255" }], total: 1 });
+  assert.deepEqual(
+    [edited.info.version, edited.info.encrypted, edited.history().length],
+    [7, true, 2],
+  );
+  assert.deepEqual(edited.generation(1).diff(edited), {
+    changes: [{ path: "player.gold", before: "1", after: "255" }],
+    total: 1,
+  });
   using restored = await openSave(edited.generation(1).bytes(), { key });
   assert.equal(restored.entry("player").json(), '{"gold":1}');
 });
 
 test("health tells a whole file from a damaged one", async () => {
   assert.deepEqual(await verifySave(corpusSave), { healthy: true, notes: [] });
-  for (const bytes of [corpusSave.subarray(0, -9), new Uint8Array(), new TextEncoder().encode("{}")]) {
+  for (const bytes of [
+    corpusSave.subarray(0, -9),
+    new Uint8Array(),
+    new TextEncoder().encode("{}"),
+  ]) {
     const { healthy, notes } = await verifySave(bytes);
     assert.ok(!healthy && notes.length > 0);
     await assert.rejects(openSave(bytes), { status: "damaged" });
@@ -78,9 +96,17 @@ const items = "id,name,price\n7,Sword,120\n8,=Axe,80\n9,Bow,\n";
 
 test("tables give rows by id, by position and by condition", async () => {
   using table = await parseTable(items);
-  assert.deepEqual([table.find(7), table.find(1)], [{ id: 7, name: "Sword", price: 120 }, undefined]);
-  assert.deepEqual([...table].map(({ price }) => price), [120, 80, null]);
-  assert.deepEqual(table.select({ where: [["price", ">", 10]], orderBy: "price", limit: 1 }), [table.at(1)]);
+  assert.deepEqual(
+    [table.find(7), table.find(1)],
+    [{ id: 7, name: "Sword", price: 120 }, undefined],
+  );
+  assert.deepEqual(
+    [...table].map(({ price }) => price),
+    [120, 80, null],
+  );
+  assert.deepEqual(table.select({ where: [["price", ">", 10]], orderBy: "price", limit: 1 }), [
+    table.at(1),
+  ]);
   assert.match(table.toCsv(), /'=Axe/);
   const schema = s.struct({ id: s.i32, name: s.string, price: s.i32.initial(5) });
   assert.equal((await parseTable(items, { schema })).find(9)?.price, 5);
@@ -89,7 +115,11 @@ test("tables give rows by id, by position and by condition", async () => {
 
 test("t2, t3: other separators and encodings give the same table", async () => {
   const gbk = Buffer.from("id;name;price\r\n1;\xbb\xf0;1,5\r\n", "latin1");
-  assert.deepEqual((await parseTable(gbk, { encoding: "gbk" })).at(0), { id: 1, name: "火", price: 1.5 });
+  assert.deepEqual((await parseTable(gbk, { encoding: "gbk" })).at(0), {
+    id: 1,
+    name: "火",
+    price: 1.5,
+  });
   await assert.rejects(parseTable(gbk), { line: 2 });
 });
 

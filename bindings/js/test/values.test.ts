@@ -11,18 +11,65 @@ function survives(value: unknown): void {
 }
 
 const leaves: unknown[] = [
-  null, undefined, true, false, 0, -0, 1, -1, 2 ** 31, -(2 ** 31) - 1, 2 ** 53 - 1, -(2 ** 53) + 1, 2 ** 53, 1e300, 0.1,
-  5e-324, Number.NaN, Infinity, -Infinity, 0n, 7n, 2n ** 53n, -(2n ** 63n), 2n ** 64n - 1n, 2n ** 64n, -(10n ** 40n),
-  "", "a\0b", "\ufeffZoë 火 🐉", "cut \ud83d", `${"long ".repeat(20)}\udc09`, "火".repeat(100), new Date(0),
-  new Date(1.8e12), Uint8Array.of(0, 255), Float32Array.of(0.1, -2), Float64Array.of(1, 2, 3).subarray(1),
-  BigInt64Array.of(-5n), new Int16Array(), new ArrayBuffer(3), new DataView(new ArrayBuffer(2)), {}, [], new Map(),
-  new Set(), { $map: 1 }, { $date: 5 }, { $object: [] }, { $set: [1], other: 2 }, JSON.parse('{"__proto__": {"a": 1}}'),
-  { constructor: 1, toString: "x" }, { "": 1 }, { 'a"b\\\n': 1, "}); throw 1; ({": 2 },
+  null,
+  undefined,
+  true,
+  false,
+  0,
+  -0,
+  1,
+  -1,
+  2 ** 31,
+  -(2 ** 31) - 1,
+  2 ** 53 - 1,
+  -(2 ** 53) + 1,
+  2 ** 53,
+  1e300,
+  0.1,
+  5e-324,
+  Number.NaN,
+  Infinity,
+  -Infinity,
+  0n,
+  7n,
+  2n ** 53n,
+  -(2n ** 63n),
+  2n ** 64n - 1n,
+  2n ** 64n,
+  -(10n ** 40n),
+  "",
+  "a\0b",
+  "\ufeffZoë 火 🐉",
+  "cut \ud83d",
+  `${"long ".repeat(20)}\udc09`,
+  "火".repeat(100),
+  new Date(0),
+  new Date(1.8e12),
+  Uint8Array.of(0, 255),
+  Float32Array.of(0.1, -2),
+  Float64Array.of(1, 2, 3).subarray(1),
+  BigInt64Array.of(-5n),
+  new Int16Array(),
+  new ArrayBuffer(3),
+  new DataView(new ArrayBuffer(2)),
+  {},
+  [],
+  new Map(),
+  new Set(),
+  { $map: 1 },
+  { $date: 5 },
+  { $object: [] },
+  { $set: [1], other: 2 },
+  JSON.parse('{"__proto__": {"a": 1}}'),
+  { constructor: 1, toString: "x" },
+  { "": 1 },
+  { 'a"b\\\n': 1, "}); throw 1; ({": 2 },
 ];
 
 function randomValue(random: () => number, depth: number): unknown {
   const pick = <T>(items: T[]) => items[Math.floor(random() * items.length)]!;
-  const several = () => Array.from({ length: pick([0, 1, 1, 2, 3, 9]) }, () => randomValue(random, depth - 1));
+  const several = () =>
+    Array.from({ length: pick([0, 1, 1, 2, 3, 9]) }, () => randomValue(random, depth - 1));
   if (depth === 0) return pick(random() < 0.5 ? leaves : [1, 2, 2.5]);
   return pick([
     () => pick(leaves),
@@ -65,7 +112,9 @@ function withoutSchema(): void {
   });
 
   test("a large dictionary keeps its keys, their order and values that look tagged", () => {
-    const flags = Object.fromEntries(Array.from({ length: 1000 }, (_, i) => [`door ${999 - i}`, i]));
+    const flags = Object.fromEntries(
+      Array.from({ length: 1000 }, (_, i) => [`door ${999 - i}`, i]),
+    );
     survives([flags, { $date: 1 }, new Date(1)]);
     assert.deepEqual(Object.keys(decode<object>(encode(flags))), Object.keys(flags));
   });
@@ -82,13 +131,20 @@ function withoutSchema(): void {
   });
 
   test("nesting to the limit fits the stack, and past it is refused", () => {
-    const nested = (depth: number) => JSON.parse(`${'{"a":['.repeat(depth / 2)}1${"]}".repeat(depth / 2)}`);
+    const nested = (depth: number) =>
+      JSON.parse(`${'{"a":['.repeat(depth / 2)}1${"]}".repeat(depth / 2)}`);
     survives(nested(900));
     assert.throws(() => encode(nested(100_000)), /1,000 levels/);
   });
 
   test("a getter may itself encode", () => {
-    const value = { first: "x", get inner() { return encode({ other: [1, 2] }); }, last: 2 };
+    const value = {
+      first: "x",
+      get inner() {
+        return encode({ other: [1, 2] });
+      },
+      last: 2,
+    };
     const back = decode<typeof value>(encode(value));
     assert.deepEqual([back.first, decode(back.inner), back.last], ["x", { other: [1, 2] }, 2]);
   });
@@ -118,9 +174,19 @@ function withSchema(): void {
     extra: s.any,
   });
   const player: Infer<typeof Player> = {
-    name: "Zoë", job: "Mage", marks: ["Burnt"], hand: { Wand: { charges: 3 } }, pos: [0.5, -2], seed: 5n,
-    born: new Date(1e12), seen: new Set(["cave"]), timers: new Map([[-3, 0.25]]),
-    doors: JSON.parse('{"__proto__": true}'), heights: Float32Array.of(0.1), pet: null, extra: [1, "x"],
+    name: "Zoë",
+    job: "Mage",
+    marks: ["Burnt"],
+    hand: { Wand: { charges: 3 } },
+    pos: [0.5, -2],
+    seed: 5n,
+    born: new Date(1e12),
+    seen: new Set(["cave"]),
+    timers: new Map([[-3, 0.25]]),
+    doors: JSON.parse('{"__proto__": true}'),
+    heights: Float32Array.of(0.1),
+    pet: null,
+    extra: [1, "x"],
   };
 
   test("described values come back as they were", () => {
@@ -133,11 +199,27 @@ function withSchema(): void {
   });
 
   test("a value that does not fit is refused with its place", () => {
-    const wrong = { name: 1, job: "Bard", marks: ["Dry"], hand: "Wand", pos: [1], seed: -1n, born: 5, seen: [], timers: {}, heights: [1] };
+    const wrong = {
+      name: 1,
+      job: "Bard",
+      marks: ["Dry"],
+      hand: "Wand",
+      pos: [1],
+      seed: -1n,
+      born: 5,
+      seen: [],
+      timers: {},
+      heights: [1],
+    };
     for (const [path, value] of Object.entries(wrong)) {
-      assert.throws(() => encode({ ...player, [path]: value }, Player), { status: "mismatch", path });
+      assert.throws(() => encode({ ...player, [path]: value }, Player), {
+        status: "mismatch",
+        path,
+      });
     }
-    assert.throws(() => encode({ ...player, hand: { Wand: { charges: 256 } } }, Player), { path: "hand.Wand.charges" });
+    assert.throws(() => encode({ ...player, hand: { Wand: { charges: 256 } } }, Player), {
+      path: "hand.Wand.charges",
+    });
     assert.throws(() => encode(1e39, s.f32), { status: "mismatch" });
     assert.throws(() => decode(encode(2n ** 60n, s.i64), s.int), /too large/);
     // @ts-expect-error: TypeScript knows the members.
@@ -159,7 +241,10 @@ function withSchema(): void {
 
   test("types may hold themselves, and values may not", () => {
     type Quest = { title: string; steps: Quest[] };
-    const Quest: Schema<Quest> = s.struct({ title: s.string, steps: s.list(s.lazy(() => Quest)).initial([]) });
+    const Quest: Schema<Quest> = s.struct({
+      title: s.string,
+      steps: s.list(s.lazy(() => Quest)).initial([]),
+    });
     const quest: Quest = { title: "a", steps: [{ title: "b", steps: [] }] };
     assert.deepEqual(decode(encode(quest, Quest), Quest), quest);
     quest.steps.push(quest);

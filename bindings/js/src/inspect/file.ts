@@ -21,7 +21,8 @@ const differOf = perEngine((engine) => {
   const differ = {
     visit(_change: Pointer): void {},
     callback: engine.runtime.addFunction(
-      (_: Pointer, change: Pointer, error: Pointer) => engine.guard(error, () => differ.visit(change)),
+      (_: Pointer, change: Pointer, error: Pointer) =>
+        engine.guard(error, () => differ.visit(change)),
       "iiii",
     ) as Pointer,
   };
@@ -31,8 +32,12 @@ const differOf = perEngine((engine) => {
 function shortText(engine: Engine, view: View): string {
   let left = 40;
   const isSmall = (contents: Contents): boolean => {
-    left -= 1 + contents.count + (contents.kind === "string" || contents.kind === "bytes" ? contents.size / 8 : 0);
-    for (let i = 0; left >= 0 && i < contents.count; i++) isSmall(new Contents(engine, contents.child(i)));
+    left -=
+      1 +
+      contents.count +
+      (contents.kind === "string" || contents.kind === "bytes" ? contents.size / 8 : 0);
+    for (let i = 0; left >= 0 && i < contents.count; i++)
+      isSmall(new Contents(engine, contents.child(i)));
     return left >= 0;
   };
   if (!isSmall(new Contents(engine, view))) return previewOf(engine, view);
@@ -86,7 +91,14 @@ export class SaveFile implements Disposable {
         void this.#slot;
         return view;
       };
-      const entry = { engine, key, root, document, allocator: engine.c.svs_document_allocator(document), edited: false };
+      const entry = {
+        engine,
+        key,
+        root,
+        document,
+        allocator: engine.c.svs_document_allocator(document),
+        edited: false,
+      };
       this.#entries.set(key, entry);
       return entry;
     });
@@ -134,9 +146,22 @@ export class SaveFile implements Disposable {
 
     const keys = [this, after].map((file) => new Set(readKeys(engine, file.#slot)));
     for (const key of [...keys[0]!.union(keys[1]!)].sort()) {
-      const [old, now] = [this, after].map((file, i) => (keys[i]!.has(key) ? file.#decoded(key).root() : undefined));
+      const [old, now] = [this, after].map((file, i) =>
+        keys[i]!.has(key) ? file.#decoded(key).root() : undefined,
+      );
       if (!old || !now) add(() => [key, old, now]);
-      else engine.frame(() => engine.must("svs_diff", pointerTo(engine, old), pointerTo(engine, now), key, differ.callback, 0, 0));
+      else
+        engine.frame(() =>
+          engine.must(
+            "svs_diff",
+            pointerTo(engine, old),
+            pointerTo(engine, now),
+            key,
+            differ.callback,
+            0,
+            0,
+          ),
+        );
     }
     return result;
   }
@@ -151,9 +176,11 @@ export class SaveFile implements Disposable {
       engine.defer(() => copy.close());
       const slot = copy.openSlot({});
       const { generation } = this.info;
-      if (generation !== this.#newest.info.generation) engine.must("svs_slot_restore", slot, BigInt(generation));
+      if (generation !== this.#newest.info.generation)
+        engine.must("svs_slot_restore", slot, BigInt(generation));
       const edited = [...this.#entries.values()].filter((entry) => entry.edited);
-      for (const entry of edited) engine.must("svs_put", slot, entry.key, pointerTo(engine, entry.root()));
+      for (const entry of edited)
+        engine.must("svs_put", slot, entry.key, pointerTo(engine, entry.root()));
       if (edited.length) engine.must("svs_save", slot, 0);
       return copy.bytes();
     });
@@ -162,7 +189,8 @@ export class SaveFile implements Disposable {
   close(): void {
     if (!this.#pointer) return;
     for (const older of this.#older) older.close();
-    for (const { document } of this.#entries.values()) this.#engine.c.svs_document_destroy(document);
+    for (const { document } of this.#entries.values())
+      this.#engine.c.svs_document_destroy(document);
     this.#entries.clear();
     this.#engine.c.svs_slot_close(this.#pointer);
     this.#pointer = 0;

@@ -21,8 +21,14 @@ export class Folder {
     try {
       this.store = engine.frame(() => {
         const span = engine.make(structs.span, engine.copy(bytes));
-        for (const file of [name, `${name}.bak`]) this.#use(file, CREATE, (handle) => this.#call("write", handle, 0n, span, 1));
-        const options = { backend: this.#backend, anyVersion: true, fileNames: true, encryption: { key: key?.pointer } };
+        for (const file of [name, `${name}.bak`])
+          this.#use(file, CREATE, (handle) => this.#call("write", handle, 0n, span, 1));
+        const options = {
+          backend: this.#backend,
+          anyVersion: true,
+          fileNames: true,
+          encryption: { key: key?.pointer },
+        };
         return engine.create("svs_store_open", engine.make(structs.storeOptions, options));
       });
     } catch (thrown) {
@@ -33,7 +39,9 @@ export class Folder {
 
   #call(name: "open" | "info" | "read" | "write", ...args: (number | bigint)[]): void {
     const backend = this.engine.read(structs.backend, this.#backend);
-    this.engine.check(this.engine.table.get(backend[name])(backend.context, ...args, this.engine.error));
+    this.engine.check(
+      this.engine.table.get(backend[name])(backend.context, ...args, this.engine.error),
+    );
   }
 
   #use<T>(file: string, mode: number, work: (handle: Pointer) => T): T {
@@ -51,7 +59,12 @@ export class Folder {
   openSlot(options: structs.Given<typeof structs.slotOptions>): Pointer {
     const { engine } = this;
     return engine.frame(() =>
-      engine.create("svs_slot_open_with", this.store, this.name, engine.make(structs.slotOptions, { ...options, mustExist: true })),
+      engine.create(
+        "svs_slot_open_with",
+        this.store,
+        this.name,
+        engine.make(structs.slotOptions, { ...options, mustExist: true }),
+      ),
     );
   }
 

@@ -24,7 +24,8 @@ export function previewOf(engine: Engine, view: View): string {
   const { kind, count } = contents;
   const several = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;
   if (kind === "bytes") return several(contents.size, "byte");
-  if (kind === "string" && contents.size > PREVIEW_BYTES) return `${JSON.stringify(contents.text(PREVIEW_BYTES))}...`;
+  if (kind === "string" && contents.size > PREVIEW_BYTES)
+    return `${JSON.stringify(contents.text(PREVIEW_BYTES))}...`;
   if (kind === "struct" || kind === "object") return several(count, "field");
   if (kind === "list" || kind === "array" || kind === "map") return several(count, "item");
   if (kind === "union" && count) return contents.childName(0);
@@ -53,7 +54,8 @@ export class Part {
     let view = this.#entry.root();
     for (const index of this.trail) {
       const parent = new Contents(this.#entry.engine, view);
-      if (index >= parent.count) throw new SavestoneError("absent", "an edit has removed this part");
+      if (index >= parent.count)
+        throw new SavestoneError("absent", "an edit has removed this part");
       visit?.(parent, index);
       view = parent.child(index);
     }
@@ -122,7 +124,9 @@ export class Part {
   }
 
   children(start = 0, end = Infinity): Part[] {
-    return Array.from({ length: Math.min(end, this.count) - start }, (_, i) => this.child(start + i));
+    return Array.from({ length: Math.min(end, this.count) - start }, (_, i) =>
+      this.child(start + i),
+    );
   }
 
   /** A part below this one, such as `bag[2].count`. */
@@ -132,7 +136,9 @@ export class Part {
       engine.must("svs_at", view, path, found);
       // C has said that it exists, and given the message if not. What is left is to learn its trail.
       let part: Part = this;
-      for (const [, name, quoted, bare] of path.matchAll(/\.?([^.[]+)|\["((?:[^"\\]|\\.)*)"\]|\[([^\]]*)\]/gs)) {
+      for (const [, name, quoted, bare] of path.matchAll(
+        /\.?([^.[]+)|\["((?:[^"\\]|\\.)*)"\]|\[([^\]]*)\]/gs,
+      )) {
         const wanted = name ?? quoted?.replace(/\\(.)/gs, "$1") ?? bare!;
         const contents = part.#contents;
         let index = contents.kind === "list" || contents.kind === "array" ? Number(wanted) : 0;
@@ -170,7 +176,8 @@ export class Part {
     const { engine } = this.#entry;
     const wanted = text.toLowerCase();
     const mayBeNumber = /^[-+.\de]+$/.test(wanted) || "-infinity nan".includes(wanted);
-    const holds = (candidate: string) => candidate.length >= wanted.length && candidate.toLowerCase().includes(wanted);
+    const holds = (candidate: string) =>
+      candidate.length >= wanted.length && candidate.toLowerCase().includes(wanted);
     const found: Part[] = [];
     const trail = [...this.trail];
     const visit = (parent: Contents) => {
@@ -195,9 +202,18 @@ export class Part {
     const { engine, allocator, key } = this.#entry;
     engine.frame(() => {
       const data = engine.allocate(json.length * 3);
-      const span = engine.make(structs.span, { data, size: encodeText(json, engine.bytes, data) - data });
+      const span = engine.make(structs.span, {
+        data,
+        size: encodeText(json, engine.bytes, data) - data,
+      });
       const options = engine.make(structs.readOptions, { allocator, file: key });
-      engine.must("svs_json_set", pointerTo(engine, this.#entry.root()), this.#steps.replace(/^\./, ""), span, options);
+      engine.must(
+        "svs_json_set",
+        pointerTo(engine, this.#entry.root()),
+        this.#steps.replace(/^\./, ""),
+        span,
+        options,
+      );
     });
     this.#entry.edited = true;
   }

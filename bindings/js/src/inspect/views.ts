@@ -25,7 +25,8 @@ export class Contents {
   readonly #data: Pointer;
 
   constructor(engine: Engine, { type, data }: View) {
-    while (type.kind === "optional" && engine.u32(data)) [type, data] = [type.element!.type, engine.u32(data)];
+    while (type.kind === "optional" && engine.u32(data))
+      [type, data] = [type.element!.type, engine.u32(data)];
     const isNull = type.kind === "optional" || (type.nullable && !engine.u32(data));
     this.kind = type.kind === "any" ? anyKinds[engine.u32(data)]! : isNull ? "null" : type.kind;
     this.type = type;
@@ -34,7 +35,8 @@ export class Contents {
     if (this.kind === "struct") this.count = type.fields!.length;
     else if (this.kind === "array") this.count = type.limit!;
     else if (this.kind === "union") this.count = this.#case.holds ? 1 : 0;
-    else if (this.kind === "list" || this.kind === "map" || this.kind === "object") this.count = engine.u32(this.#data + 4);
+    else if (this.kind === "list" || this.kind === "map" || this.kind === "object")
+      this.count = engine.u32(this.#data + 4);
   }
 
   get #case() {
@@ -43,7 +45,11 @@ export class Contents {
 
   #element(index: number): View {
     const first = this.kind === "array" ? this.#data : this.#engine.u32(this.#data);
-    if (this.type.kind === "any") return { type: this.type, data: first + index * (this.kind === "list" ? ANY_SIZE : MEMBER_SIZE) };
+    if (this.type.kind === "any")
+      return {
+        type: this.type,
+        data: first + index * (this.kind === "list" ? ANY_SIZE : MEMBER_SIZE),
+      };
     const { type } = this.type.element!;
     return { type, data: first + index * type.size! };
   }
@@ -80,7 +86,9 @@ export class Contents {
     const name = this.childName(index);
     if (this.kind === "list" || this.kind === "array") return `[${name}]`;
     if (this.kind !== "map") return pathStep(name);
-    return /^[iu]\d/.test(this.#key(index).kind) ? `[${name}]` : `["${name.replace(/["\\]/g, "\\$&")}"]`;
+    return /^[iu]\d/.test(this.#key(index).kind)
+      ? `[${name}]`
+      : `["${name.replace(/["\\]/g, "\\$&")}"]`;
   }
 
   #string(at: Pointer, most = Infinity): string {

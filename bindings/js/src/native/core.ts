@@ -1,5 +1,5 @@
-import { Engine } from "./engine.ts";
 import * as packed from "./core-wasm.js";
+import { Engine } from "./engine.ts";
 
 let started: Promise<Engine> | undefined;
 

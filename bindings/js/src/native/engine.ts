@@ -147,12 +147,18 @@ export class Engine {
   read(member: Member, at: Pointer): unknown {
     if (typeof member === "number") return this.text(at);
     switch (member) {
-      case "u8": return this.view.getUint8(at);
-      case "bool": return this.view.getUint8(at) !== 0;
-      case "u32": return this.u32(at);
-      case "text": return this.text(this.u32(at));
-      case "i64": return this.view.getBigInt64(at, true);
-      case "f64": return this.view.getFloat64(at, true);
+      case "u8":
+        return this.view.getUint8(at);
+      case "bool":
+        return this.view.getUint8(at) !== 0;
+      case "u32":
+        return this.u32(at);
+      case "text":
+        return this.text(this.u32(at));
+      case "i64":
+        return this.view.getBigInt64(at, true);
+      case "f64":
+        return this.view.getFloat64(at, true);
     }
     const contents: Record<string, unknown> = {};
     for (const name in member.members) {
@@ -231,9 +237,9 @@ export class Engine {
   }
 
   /** For a callback, through which nothing may be thrown: gives the status for it to return. */
-  guard(error: Pointer, work: () => number | undefined | void, otherwise: Status = "misuse"): number {
+  guard(error: Pointer, work: () => unknown, otherwise: Status = "misuse"): number {
     try {
-      return work() ?? OK;
+      return (work() as number | undefined) ?? OK;
     } catch (thrown) {
       const status = thrown instanceof SavestoneError ? thrown.status : otherwise;
       const format = messageOf(thrown).replaceAll("%", "%%");

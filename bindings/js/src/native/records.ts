@@ -1,5 +1,12 @@
 // C's descriptions of saves and its reports, as JavaScript objects.
-import { type Health, type Note, noteKinds, type SaveInfo, SavestoneError, statuses } from "../results.ts";
+import {
+  type Health,
+  type Note,
+  noteKinds,
+  type SaveInfo,
+  SavestoneError,
+  statuses,
+} from "../results.ts";
 import type { Engine, Pointer } from "./engine.ts";
 import * as structs from "./structs.ts";
 
@@ -22,11 +29,17 @@ export function readSaveInfo(engine: Engine, pointer: Pointer): SaveInfo {
 
 export function readSaves(engine: Engine, pointer: Pointer): SaveInfo[] {
   const { items, count } = engine.read(structs.saves, pointer);
-  return Array.from({ length: count }, (_, i) => readSaveInfo(engine, items + i * structs.saveInfo.size));
+  return Array.from({ length: count }, (_, i) =>
+    readSaveInfo(engine, items + i * structs.saveInfo.size),
+  );
 }
 
 /** Calls a function that makes an svs_saves for a slot, and gives that. */
-export function listSaves(engine: Engine, name: "svs_slot_history" | "svs_slot_conflicts", slot: Pointer): Pointer {
+export function listSaves(
+  engine: Engine,
+  name: "svs_slot_history" | "svs_slot_conflicts",
+  slot: Pointer,
+): Pointer {
   return engine.frame(() => {
     const made = engine.allocate(4);
     engine.must(name, slot, made);
@@ -58,7 +71,10 @@ export function readNotes(engine: Engine, report: Pointer): Note[] {
 }
 
 /** Runs a check that fills a report and rejects with "damaged" for any fault. */
-export async function readHealth(engine: Engine, check: (report: Pointer) => unknown): Promise<Health> {
+export async function readHealth(
+  engine: Engine,
+  check: (report: Pointer) => unknown,
+): Promise<Health> {
   const report = engine.present(engine.c.svs_report_create(0));
   try {
     await check(report);

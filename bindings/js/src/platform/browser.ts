@@ -6,14 +6,19 @@ export const platform: Platform = {
     if (folder !== undefined && game === undefined) {
       throw new SavestoneError("unsupported", "a browser has no folders; give the store a `game`");
     }
-    return { backend: engine.create("svs_browser_backend", game, 0), location: `savestone/${game}` };
+    return {
+      backend: engine.create("svs_browser_backend", game, 0),
+      location: `savestone/${game}`,
+    };
   },
 
   // A phone may end a hidden page with no further event. A worker has no document.
   onLeaving(callback) {
     const listening = new AbortController();
     const whenHidden = () => document.hidden && callback();
-    globalThis.document?.addEventListener("visibilitychange", whenHidden, { signal: listening.signal });
+    globalThis.document?.addEventListener("visibilitychange", whenHidden, {
+      signal: listening.signal,
+    });
     globalThis.addEventListener("pagehide", callback, { signal: listening.signal });
     return () => listening.abort();
   },

@@ -14,9 +14,13 @@ function failure(thrown: unknown, mayBeAbsent: boolean): SavestoneError {
   if (thrown instanceof SavestoneError) return thrown;
   const code = codeOf(thrown);
   if (["ENOSPC", "EDQUOT", "EFBIG"].includes(code)) {
-    return new SavestoneError("disk full", `${messageOf(thrown)}. Make room on the disk and try again`);
+    return new SavestoneError(
+      "disk full",
+      `${messageOf(thrown)}. Make room on the disk and try again`,
+    );
   }
-  const status = code === "ENOENT" && mayBeAbsent ? "absent" : code === "EBUSY" ? "busy" : "unreachable";
+  const status =
+    code === "ENOENT" && mayBeAbsent ? "absent" : code === "EBUSY" ? "busy" : "unreachable";
   return new SavestoneError(status, messageOf(thrown));
 }
 
@@ -34,7 +38,8 @@ function writeAll(file: number, parts: Uint8Array[], offset: number): void {
   for (const part of parts) {
     while (written < part.length) {
       const wrote = fs.writeSync(file, part, written, part.length - written, offset + written);
-      if (wrote === 0) throw Object.assign(new Error("nothing could be written"), { code: "ENOSPC" });
+      if (wrote === 0)
+        throw Object.assign(new Error("nothing could be written"), { code: "ENOSPC" });
       written += wrote;
     }
     written -= part.length;
@@ -68,7 +73,11 @@ const functionsOf = perEngine((engine) => {
   const path = (folder: Pointer, name: Pointer) => join(engine.text(folder), engine.text(name));
 
   /** `parameters` has a letter for each but the svs_error, which one that gives no status lacks. */
-  function callback(parameters: string, work: (...args: never[]) => unknown, mayBeAbsent = false): Pointer {
+  function callback(
+    parameters: string,
+    work: (...args: never[]) => unknown,
+    mayBeAbsent = false,
+  ): Pointer {
     const guarded = (...args: never[]) =>
       engine.guard(args[parameters.length] ?? 0, () => {
         try {
@@ -80,7 +89,10 @@ const functionsOf = perEngine((engine) => {
     return engine.runtime.addFunction(guarded, `i${parameters}i`);
   }
   const quiet = (work: (handle: number) => void) =>
-    engine.runtime.addFunction((_: Pointer, handle: number) => void engine.guard(0, () => work(handle)), "vii");
+    engine.runtime.addFunction(
+      (_: Pointer, handle: number) => void engine.guard(0, () => work(handle)),
+      "vii",
+    );
 
   function open(folder: Pointer, name: Pointer, mode: number, handle: Pointer): void {
     const file = path(folder, name);
@@ -88,7 +100,9 @@ const functionsOf = perEngine((engine) => {
     try {
       // Without O_NONBLOCK a pipe in place of a save would hang the game.
       const flags = (mode === READ ? O_RDONLY : O_RDWR) | O_NONBLOCK;
-      descriptor = patiently(() => (mode === CREATE ? createFile(file, O_WRONLY | O_TRUNC) : fs.openSync(file, flags)));
+      descriptor = patiently(() =>
+        mode === CREATE ? createFile(file, O_WRONLY | O_TRUNC) : fs.openSync(file, flags),
+      );
     } catch (thrown) {
       throw failure(thrown, mode !== CREATE);
     }
@@ -96,29 +110,49 @@ const functionsOf = perEngine((engine) => {
   }
 
   return {
-    list: callback("iii", (folder: Pointer, visit: Pointer, context: Pointer) => visitFiles(engine, engine.text(folder), visit, context)),
+    list: callback("iii", (folder: Pointer, visit: Pointer, context: Pointer) =>
+      visitFiles(engine, engine.text(folder), visit, context),
+    ),
     open: callback("iiii", open),
-    info: callback("iii", (_: Pointer, file: number, info: Pointer) => engine.write(structs.fileInfo, info, fileInfo(file))),
-    read: callback("iijii", (_: Pointer, file: number, offset: bigint, bytes: Pointer, size: number) =>
-      readAll(file, engine.bytes.subarray(bytes, bytes + size), Number(offset))),
+    info: callback("iii", (_: Pointer, file: number, info: Pointer) =>
+      engine.write(structs.fileInfo, info, fileInfo(file)),
+    ),
+    read: callback(
+      "iijii",
+      (_: Pointer, file: number, offset: bigint, bytes: Pointer, size: number) =>
+        readAll(file, engine.bytes.subarray(bytes, bytes + size), Number(offset)),
+    ),
     close: quiet(fs.closeSync),
-    remove: callback("ii", (folder: Pointer, name: Pointer) => patiently(() => fs.unlinkSync(path(folder, name))), true),
+    remove: callback(
+      "ii",
+      (folder: Pointer, name: Pointer) => patiently(() => fs.unlinkSync(path(folder, name))),
+      true,
+    ),
     lock: callback("iii", (folder: Pointer, name: Pointer, handle: Pointer) => {
       const descriptor = lockFile(path(folder, name));
       locks.set(descriptor, path(folder, name));
       engine.write("u32", handle, descriptor);
     }),
     unlock: quiet((descriptor) => unlockFile(locks.get(descriptor)!, descriptor)),
-    write: callback("iijii", (_: Pointer, file: number, offset: bigint, parts: Pointer, count: number) => {
-      const spans = Array.from({ length: count }, (_, i) => engine.spanned(parts + i * structs.span.size));
-      writeAll(file, spans, Number(offset));
-    }),
+    write: callback(
+      "iijii",
+      (_: Pointer, file: number, offset: bigint, parts: Pointer, count: number) => {
+        const spans = Array.from({ length: count }, (_, i) =>
+          engine.spanned(parts + i * structs.span.size),
+        );
+        writeAll(file, spans, Number(offset));
+      },
+    ),
     // On Apple's systems libuv makes this F_FULLFSYNC.
     sync: callback("ii", (_: Pointer, file: number) => fs.fdatasyncSync(file)),
     rename: callback("iii", (folder: Pointer, from: Pointer, to: Pointer) =>
-      patiently(() => fs.renameSync(path(folder, from), path(folder, to)))),
+      patiently(() => fs.renameSync(path(folder, from), path(folder, to))),
+    ),
     syncFolder: callback("i", (folder: Pointer) => syncFolder(engine.text(folder))),
-    destroy: engine.runtime.addFunction((folder: Pointer) => void engine.c.free(folder - structs.backend.size), "vi"),
+    destroy: engine.runtime.addFunction(
+      (folder: Pointer) => void engine.c.free(folder - structs.backend.size),
+      "vi",
+    ),
   };
 });
 

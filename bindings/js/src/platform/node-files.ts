@@ -38,7 +38,8 @@ export function syncFolder(path: string): void {
 /** Makes the folder too. A new folder is only durable once its parent is synced. */
 export function createFile(path: string, flags: number): number {
   const missing = [];
-  for (let at = dirname(path); at !== dirname(at) && !fs.existsSync(at); at = dirname(at)) missing.unshift(at);
+  for (let at = dirname(path); at !== dirname(at) && !fs.existsSync(at); at = dirname(at))
+    missing.unshift(at);
   for (const folder of missing) {
     fs.mkdirSync(folder, { recursive: true });
     syncFolder(dirname(folder));
@@ -54,7 +55,9 @@ const exclusive = process.platform === "darwin" ? 0x20 : windows ? 0x10000000 : 
  * so flock(1) can take it on our descriptor and exit. It lasts until this process closes the file.
  */
 function flock(descriptor: number): boolean {
-  const { status, error, stderr } = spawnSync("flock", ["-n", "3"], { stdio: ["ignore", "ignore", "pipe", descriptor] });
+  const { status, error, stderr } = spawnSync("flock", ["-n", "3"], {
+    stdio: ["ignore", "ignore", "pipe", descriptor],
+  });
   if (status === 0 || (status === 1 && !stderr.length)) return status === 0;
   const cause = error ? `${error.message}. Install flock, from util-linux` : String(stderr).trim();
   throw new SavestoneError("unreachable", `cannot lock the slot: ${cause}`);
@@ -80,7 +83,8 @@ export function lockFile(path: string): number {
     }
     fs.closeSync(descriptor);
   }
-  const cause = "the slot is already open for writing, here or in another copy of the game; close it there first";
+  const cause =
+    "the slot is already open for writing, here or in another copy of the game; close it there first";
   throw new SavestoneError("busy", cause);
 }
 

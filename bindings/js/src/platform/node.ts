@@ -15,7 +15,8 @@ function usualFolder(engine: Engine, game: string | undefined): string {
     return posix.basename(engine.text(engine.u32(path)));
   });
   const { APPDATA, XDG_DATA_HOME = "" } = process.env;
-  if (process.platform === "win32") return join(APPDATA ?? join(homedir(), "AppData/Roaming"), name);
+  if (process.platform === "win32")
+    return join(APPDATA ?? join(homedir(), "AppData/Roaming"), name);
   if (process.platform === "darwin") return join(homedir(), "Library/Application Support", name);
   return join(isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : join(homedir(), ".local/share"), name);
 }
@@ -27,7 +28,11 @@ function leave(): void {
 
 export const platform: Platform = {
   backend(engine, { game, folder }) {
-    if (folder === "") throw new SavestoneError("misuse", 'the folder\'s path is empty; use "." for the current one');
+    if (folder === "")
+      throw new SavestoneError(
+        "misuse",
+        'the folder\'s path is empty; use "." for the current one',
+      );
     const location = resolve(folder ?? usualFolder(engine, game));
     return { backend: folderBackend(engine, location), location };
   },

@@ -3,7 +3,17 @@ import { Misfit, type Reader, setMember, type Writer } from "./flat.ts";
 import { classOf, type Dictionary, isTag, isWide, revive, storedObject } from "./tags.ts";
 
 /** In the order of `svs_any_kind`. */
-export const anyKinds = ["null", "bool", "i64", "u64", "f64", "string", "bytes", "list", "object"] as const;
+export const anyKinds = [
+  "null",
+  "bool",
+  "i64",
+  "u64",
+  "f64",
+  "string",
+  "bytes",
+  "list",
+  "object",
+] as const;
 const [NULL, BOOL, INT, UINT, FLOAT, STRING, BYTES, LIST, OBJECT] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 
 // More than the 200 keys past which C takes an object for a dictionary.
@@ -90,7 +100,7 @@ export function readMembers(
   const count = reader.u32();
   const object = {};
   for (let i = 0; i < count; i++) {
-    const key = readKey(reader) as string;
+    const key = (readKey(reader) ?? "") as string;
     if (tags && count === 1 && isTag(key)) return revive(key, readValue(reader));
     setMember(object, key, readValue(reader));
   }
@@ -101,14 +111,22 @@ const readKey = (reader: Reader) => reader.key();
 
 export function readAny(reader: Reader): unknown {
   switch (reader.u8()) {
-    case NULL: return null;
-    case BOOL: return reader.u8() !== 0;
-    case INT: return reader.integer(true);
-    case UINT: return reader.integer(false);
-    case FLOAT: return reader.f64();
-    case STRING: return reader.text(reader.u32());
-    case BYTES: return reader.block(reader.u32());
-    case OBJECT: return readMembers(reader, readKey, readAny, true);
+    case NULL:
+      return null;
+    case BOOL:
+      return reader.u8() !== 0;
+    case INT:
+      return reader.integer(true);
+    case UINT:
+      return reader.integer(false);
+    case FLOAT:
+      return reader.f64();
+    case STRING:
+      return reader.text(reader.u32());
+    case BYTES:
+      return reader.block(reader.u32());
+    case OBJECT:
+      return readMembers(reader, readKey, readAny, true);
   }
   const items = [];
   for (let left = reader.u32(); left > 0; left--) items.push(readAny(reader));

@@ -84,7 +84,8 @@ export class Writer {
 
   /** Each call needs a `depth--` after it. */
   descend(): void {
-    if (++this.depth > DEEPEST) throw new Misfit("it contains itself, or is over 1,000 levels deep");
+    if (++this.depth > DEEPEST)
+      throw new Misfit("it contains itself, or is over 1,000 levels deep");
   }
 
   u8(value: number): void {
@@ -106,7 +107,11 @@ export class Writer {
   integer(value: number): void {
     const at = this.take(8);
     this.view.setInt32(at, value, true);
-    this.view.setInt32(at + 4, (value | 0) === value ? value >> 31 : Math.floor(value / WORD), true);
+    this.view.setInt32(
+      at + 4,
+      (value | 0) === value ? value >> 31 : Math.floor(value / WORD),
+      true,
+    );
   }
 
   bigint(value: bigint): void {
@@ -204,5 +209,11 @@ export type Read = (reader: Reader) => unknown;
 /** Assigning to `__proto__` would change the object's prototype. */
 export function setMember(object: Record<string, unknown>, key: string, value: unknown): void {
   if (key !== "__proto__") object[key] = value;
-  else Object.defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
+  else
+    Object.defineProperty(object, key, {
+      value,
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
 }

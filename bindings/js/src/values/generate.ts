@@ -14,12 +14,20 @@ export function avoidGeneratedCode(): void {
 // Names from a file reach the source only through JSON.stringify.
 const literal = JSON.stringify;
 
-function generate<T>(parts: readonly unknown[], helpers: Record<string, unknown>, source: string): T | undefined {
+function generate<T>(
+  parts: readonly unknown[],
+  helpers: Record<string, unknown>,
+  source: string,
+): T | undefined {
   if (!allowed || parts.length > 1000) return undefined;
   const named = parts.map((_, i) => `const part${i} = parts[${i}];`).join("");
   try {
     // The number keeps the engine from sharing one function, and its feedback, between types.
-    const make = new Function("parts", `{${Object.keys(helpers)}}`, `"use strict"; ${named} return ${source} // ${++made}`);
+    const make = new Function(
+      "parts",
+      `{${Object.keys(helpers)}}`,
+      `"use strict"; ${named} return ${source} // ${++made}`,
+    );
     return make(parts, helpers);
   } catch {
     allowed = false;
@@ -27,22 +35,30 @@ function generate<T>(parts: readonly unknown[], helpers: Record<string, unknown>
   }
 }
 
-export function generateStructReader(names: readonly string[], parts: readonly Read[]): Read | undefined {
+export function generateStructReader(
+  names: readonly string[],
+  parts: readonly Read[],
+): Read | undefined {
   const key = (name: string) => (name === "__proto__" ? `[${literal(name)}]` : literal(name));
   return generate(parts, {}, `(r) => ({${names.map((name, i) => `${key(name)}: part${i}(r)`)}})`);
 }
 
 export function generateListReader(length: number | undefined, element: Read): Read | undefined {
   const short = (count: number) => `[${new Array(count).fill("part0(r)")}]`;
-  if (length !== undefined && length <= 16) return generate([element], {}, `(r) => ${short(length)}`);
+  if (length !== undefined && length <= 16)
+    return generate([element], {}, `(r) => ${short(length)}`);
   // A literal has no spare room, and holds numbers unboxed.
-  return generate([element], {}, `(r) => {
+  return generate(
+    [element],
+    {},
+    `(r) => {
     const count = ${length ?? "r.u32()"};
     if (count === 3) return ${short(3)};
     const items = new Array(count);
     for (let i = 0; i < count; i++) items[i] = part0(r);
     return items;
-  }`);
+  }`,
+  );
 }
 
 export const otherKeys = () => new Misfit("it has other keys");
@@ -59,7 +75,10 @@ export function generateStructWriter(
   const sameKeys = `let count = 0;
     for (const key in v) if (key !== names[count++]) throw otherKeys();
     if (count !== ${names.length}) throw otherKeys();`;
-  return generate(parts, { names, check, within: Misfit.within, otherKeys }, `(w, v) => {
+  return generate(
+    parts,
+    { names, check, within: Misfit.within, otherKeys },
+    `(w, v) => {
     if (typeof v !== "object" || v === null || v.constructor !== Object) check(v);
     ${exact ? sameKeys : ""}
     let field = 0;
@@ -68,19 +87,28 @@ export function generateStructWriter(
     } catch (thrown) {
       throw within(thrown, names[field]);
     }
-  }`);
+  }`,
+  );
 }
 
 /** Writes the first `count` of the items. */
-export type WriteItems = (writer: Parameters<Write>[0], items: ArrayLike<unknown>, count: number) => void;
+export type WriteItems = (
+  writer: Parameters<Write>[0],
+  items: ArrayLike<unknown>,
+  count: number,
+) => void;
 
 export function generateItemsWriter(element: Write): WriteItems | undefined {
-  return generate([element], { within: Misfit.within }, `(w, items, count) => {
+  return generate(
+    [element],
+    { within: Misfit.within },
+    `(w, items, count) => {
     let i = 0;
     try {
       for (; i < count; i++) part0(w, items[i]);
     } catch (thrown) {
       throw within(thrown, i);
     }
-  }`);
+  }`,
+  );
 }

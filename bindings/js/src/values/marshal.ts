@@ -60,13 +60,26 @@ export class Marshal {
       if (added.has(type)) return added.get(type)!;
       const { limit, nullable, key, element, fields = [] } = type;
       const [kind, removed] = [kinds.indexOf(type.kind) + 1, type.removed?.join()];
-      const given = engine.make(structs.type, { kind, limit, nullable, key: key || undefined, removed });
+      const given = engine.make(structs.type, {
+        kind,
+        limit,
+        nullable,
+        key: key || undefined,
+        removed,
+      });
       const address = engine.present(engine.c.svs_schema_add(schema, given));
       added.set(type, address);
       if (element) engine.write("u32", address + structs.type.offsets.element, add(element.type));
       for (const { name, holds, tag, was, initial } of fields) {
-        const json = withInitials && initial ? this.#initialJson(holds!.type, initial.value, name) : undefined;
-        const field = { name, type: holds && add(holds.type), tag, was: was?.join(), initial: json };
+        const json =
+          withInitials && initial ? this.#initialJson(holds!.type, initial.value, name) : undefined;
+        const field = {
+          name,
+          type: holds && add(holds.type),
+          tag,
+          was: was?.join(),
+          initial: json,
+        };
         engine.c.svs_schema_add_field(schema, address, engine.make(structs.field, field));
       }
       return address;
@@ -113,7 +126,12 @@ export class Marshal {
     return { document, view };
   }
 
-  #import(value: unknown, type: Type, address: Pointer, mode?: Mode): { view: Pointer; cut: boolean } {
+  #import(
+    value: unknown,
+    type: Type,
+    address: Pointer,
+    mode?: Mode,
+  ): { view: Pointer; cut: boolean } {
     const engine = this.#engine;
     const writer = spare?.deref() ?? new Writer();
     const reference = spare?.deref() ? spare : new WeakRef(writer);
@@ -140,7 +158,11 @@ export class Marshal {
       return type && this.#import(value, type, this.address(type), mode).view;
     } catch (thrown) {
       // C refuses what only it checks, such as a string past the stored type's limit.
-      if (thrown instanceof Misfit || (thrown instanceof SavestoneError && thrown.status === "mismatch")) return undefined;
+      if (
+        thrown instanceof Misfit ||
+        (thrown instanceof SavestoneError && thrown.status === "mismatch")
+      )
+        return undefined;
       throw thrown;
     }
   }
@@ -148,7 +170,9 @@ export class Marshal {
   #infer(value: unknown, guess: Guess, mode?: Mode): Pointer | undefined {
     const engine = this.#engine;
     const any = this.#import(value, anyType, this.address(anyType), mode);
-    const { view } = this.document((made) => engine.c.svs_document_infer(engine.u32(any.view + 4), 0, made, engine.error));
+    const { view } = this.document((made) =>
+      engine.c.svs_document_infer(engine.u32(any.view + 4), 0, made, engine.error),
+    );
     guess.type = this.typeOf(view);
     return any.cut ? this.#tryGuess(value, guess.type) : view;
   }
@@ -173,7 +197,9 @@ export class Marshal {
     const engine = this.#engine;
     const buffer = engine.buffer();
     engine.check(engine.c.svs_flat_write(view, 0, buffer, engine.error));
-    return named(name, () => readerOf(type)(new Reader(engine.bytes, engine.view, engine.u32(buffer))));
+    return named(name, () =>
+      readerOf(type)(new Reader(engine.bytes, engine.view, engine.u32(buffer))),
+    );
   }
 
   json(view: Pointer, indent = 0): string {
@@ -189,13 +215,21 @@ export class Marshal {
   #loadAs(type: Type, name: string, fill: Source["fill"], limits: Limits): unknown {
     const engine = this.#engine;
     const address = this.address(type);
-    const { document, view } = this.document((made) => engine.c.svs_document_create(address, 0, made, engine.error));
+    const { document, view } = this.document((made) =>
+      engine.c.svs_document_create(address, 0, made, engine.error),
+    );
     const allocator = engine.c.svs_document_allocator(document);
     engine.check(fill(view, engine.make(structs.readOptions, { allocator, limits })));
     return this.fromC(view, type, name);
   }
 
-  load(source: Source, type: Type | undefined, name: string, guess: Guess, limits?: Limits): unknown {
+  load(
+    source: Source,
+    type: Type | undefined,
+    name: string,
+    guess: Guess,
+    limits?: Limits,
+  ): unknown {
     if (!type) {
       const { view } = this.document(source.open);
       guess.type = this.typeOf(view);
@@ -221,7 +255,12 @@ export class Marshal {
     const stored = this.typeOf(view);
     if (!couldBeInferred(stored)) throw new Misfit("it was saved with a schema");
     const any = this.#import(untagged(this.fromC(view, stored)), anyType, this.address(anyType));
-    return this.#loadAs(type, name, (out, options) => engine.c.svs_copy(any.view, out, options, engine.error), undefined);
+    return this.#loadAs(
+      type,
+      name,
+      (out, options) => engine.c.svs_copy(any.view, out, options, engine.error),
+      undefined,
+    );
   }
 }
 

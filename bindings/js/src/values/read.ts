@@ -64,7 +64,8 @@ function enumReader(type: Type): Read {
 function structReader({ fields, exact }: Type): Read {
   const names = fields!.map(({ name }) => name);
   const parts = fields!.map(({ holds }) => readerOf(holds!.type));
-  if (exact && names.length === 1 && isTag(names[0]!)) return (reader) => revive(names[0]!, parts[0]!(reader));
+  if (exact && names.length === 1 && isTag(names[0]!))
+    return (reader) => revive(names[0]!, parts[0]!(reader));
   return (
     generateStructReader(names, parts) ??
     ((reader) => {
@@ -76,7 +77,10 @@ function structReader({ fields, exact }: Type): Read {
 }
 
 function dictionaryReader({ element, form, exact }: Type): Read {
-  const [key, value] = element!.type.fields!.map(({ holds }) => readerOf(holds!.type)) as [Read, Read];
+  const [key, value] = element!.type.fields!.map(({ holds }) => readerOf(holds!.type)) as [
+    Read,
+    Read,
+  ];
   if (form === "object") return (reader) => readMembers(reader, key, value, exact ?? false);
   return (reader) => {
     const map = new Map();
@@ -113,22 +117,29 @@ function unionReader({ fields }: Type): Read {
 function makeReader(type: Type): Read {
   switch (type.kind) {
     case "i64":
-    case "u64": return wideReader(type);
-    case "enum": return enumReader(type);
+    case "u64":
+      return wideReader(type);
+    case "enum":
+      return enumReader(type);
     case "flags": {
       const read = leaves[type.element!.type.kind]!;
       return (reader) => flagNames(type, BigInt(read(reader) as number));
     }
-    case "struct": return structReader(type);
-    case "map": return type.form ? dictionaryReader(type) : listReader(type);
+    case "struct":
+      return structReader(type);
+    case "map":
+      return type.form ? dictionaryReader(type) : listReader(type);
     case "array":
-    case "list": return listReader(type);
+    case "list":
+      return listReader(type);
     case "optional": {
       const read = readerOf(type.element!.type);
       return (reader) => (reader.u8() ? read(reader) : null);
     }
-    case "union": return unionReader(type);
-    default: return leaves[type.kind]!;
+    case "union":
+      return unionReader(type);
+    default:
+      return leaves[type.kind]!;
   }
 }
 

@@ -6,8 +6,17 @@ export type Dictionary = Record<string, unknown>;
 type Pair = { key: unknown; value: unknown };
 
 const typedArrays = [
-  "Int8Array", "Uint8ClampedArray", "Int16Array", "Uint16Array", "Int32Array", "Uint32Array", "Float16Array",
-  "Float32Array", "Float64Array", "BigInt64Array", "BigUint64Array",
+  "Int8Array",
+  "Uint8ClampedArray",
+  "Int16Array",
+  "Uint16Array",
+  "Int32Array",
+  "Uint32Array",
+  "Float16Array",
+  "Float32Array",
+  "Float64Array",
+  "BigInt64Array",
+  "BigUint64Array",
 ];
 
 export function classOf(value: unknown): string {
@@ -47,7 +56,11 @@ const revivers = new Map<string, (payload: never) => unknown>([
   ["$object", (pairs) => Object.fromEntries(fromPairs(pairs))],
   ["$ArrayBuffer", bufferOf],
   ...[...typedArrays, "DataView"].map(
-    (name) => [`$${name}`, (bytes: unknown) => new (Reflect.get(globalThis, name))(bufferOf(bytes))] as const,
+    (name) =>
+      [
+        `$${name}`,
+        (bytes: unknown) => new (Reflect.get(globalThis, name))(bufferOf(bytes)),
+      ] as const,
   ),
 ]);
 

@@ -25,7 +25,8 @@ export function encodeText(text: string, bytes: Uint8Array, start: number): numb
     const following = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
     if (following === 3) i++;
     bytes[at++] = (0xff80 >> following) | (code >> (6 * following));
-    for (let left = following - 1; left >= 0; left--) bytes[at++] = 0x80 | ((code >> (6 * left)) & 63);
+    for (let left = following - 1; left >= 0; left--)
+      bytes[at++] = 0x80 | ((code >> (6 * left)) & 63);
   }
   return at;
 }

@@ -5,8 +5,28 @@ import type { Read, Write } from "./flat.ts";
 
 /** In the order of `svs_kind`, which starts at 1. */
 export const kinds = [
-  "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64", "string", "bytes", "enum", "flags",
-  "struct", "array", "list", "map", "optional", "union", "any",
+  "bool",
+  "i8",
+  "i16",
+  "i32",
+  "i64",
+  "u8",
+  "u16",
+  "u32",
+  "u64",
+  "f32",
+  "f64",
+  "string",
+  "bytes",
+  "enum",
+  "flags",
+  "struct",
+  "array",
+  "list",
+  "map",
+  "optional",
+  "union",
+  "any",
 ] as const;
 export type Kind = (typeof kinds)[number];
 
@@ -60,8 +80,7 @@ export const anyType: Type = { kind: "any" };
 function formOfMap(element: Type, key: string): Type["form"] {
   const [first, second, third] = element.fields!;
   if (first?.name !== key || second?.name !== "value" || third) return undefined;
-  const { kind, nullable } = first.holds!.type;
-  return kind === "string" && !nullable ? "object" : "Map";
+  return first.holds!.type.kind === "string" ? "object" : "Map";
 }
 
 /** Copies an svs_type and all that it uses. */
@@ -74,12 +93,20 @@ export function readType(engine: Engine, root: Pointer): Type {
   };
   hold(root);
   for (const [address, type] of types) {
-    const { kind, element, fields, fieldCount, limit, key, nullable, size } = engine.read(structs.type, address);
+    const { kind, element, fields, fieldCount, limit, key, nullable, size } = engine.read(
+      structs.type,
+      address,
+    );
     Object.assign(type, { kind: kinds[kind - 1], limit, key, nullable, size });
     type.element = element ? hold(element) : undefined;
     type.fields = engine
       .readArray(structs.field, fields, fieldCount)
-      .map(({ name, type, tag, offset }) => ({ name, tag, offset, holds: type ? hold(type) : undefined }));
+      .map(({ name, type, tag, offset }) => ({
+        name,
+        tag,
+        offset,
+        holds: type ? hold(type) : undefined,
+      }));
   }
   for (const type of types.values()) {
     if (type.kind === "map") type.form = formOfMap(type.element!.type, type.key!);
@@ -100,9 +127,23 @@ export function typeName(type: Type): string {
 
 /** Whether C could have chosen it for a value that had no schema. */
 export function couldBeInferred(type: Type, depth = 0): boolean {
-  const inferred = ["bool", "i64", "u64", "f64", "string", "bytes", "struct", "list", "map", "optional", "any"];
+  const inferred = [
+    "bool",
+    "i64",
+    "u64",
+    "f64",
+    "string",
+    "bytes",
+    "struct",
+    "list",
+    "map",
+    "optional",
+    "any",
+  ];
   const parts = [type.element, ...(type.fields ?? []).map(({ holds }) => holds)];
   return (
-    depth < 200 && inferred.includes(type.kind) && parts.every((part) => !part || couldBeInferred(part.type, depth + 1))
+    depth < 200 &&
+    inferred.includes(type.kind) &&
+    parts.every((part) => !part || couldBeInferred(part.type, depth + 1))
   );
 }

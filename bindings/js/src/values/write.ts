@@ -1,7 +1,12 @@
 // For each type, the function that checks a JavaScript value and writes its flat form.
 import { isBytes, isInteger, writeAny } from "./any.ts";
 import { Misfit, type Write, type Writer } from "./flat.ts";
-import { generateItemsWriter, generateStructWriter, otherKeys, type WriteItems } from "./generate.ts";
+import {
+  generateItemsWriter,
+  generateStructWriter,
+  otherKeys,
+  type WriteItems,
+} from "./generate.ts";
 import { flagNames, tagValue } from "./read.ts";
 import { classOf, type Dictionary, isObject, isTag, isWide, storedObject } from "./tags.ts";
 import type { Field, Kind, Type } from "./types.ts";
@@ -21,7 +26,11 @@ function narrowWriter(size: 1 | 2 | 4, least: number, most: number, exact: boole
 }
 
 function writeWide(writer: Writer, value: unknown, signed: boolean, exact: boolean): void {
-  if (Number.isSafeInteger(value) && (signed || (value as number) >= 0) && (!exact || isInteger(value))) {
+  if (
+    Number.isSafeInteger(value) &&
+    (signed || (value as number) >= 0) &&
+    (!exact || isInteger(value))
+  ) {
     writer.integer(value as number);
   } else if (
     typeof value === "bigint" &&
@@ -51,12 +60,16 @@ const writeDate: Write = (writer, value) => {
 };
 
 const writeI32: Write = (writer, value) => {
-  if (typeof value !== "number" || (value | 0) !== value) throw Misfit.of(value, "a 32-bit integer");
+  if (typeof value !== "number" || (value | 0) !== value)
+    throw Misfit.of(value, "a 32-bit integer");
   writer.u32(value);
 };
 
 const writeF32: Write = (writer, value) => {
-  if (typeof value !== "number" || (Math.abs(Math.fround(value)) === Infinity && Number.isFinite(value))) {
+  if (
+    typeof value !== "number" ||
+    (Math.abs(Math.fround(value)) === Infinity && Number.isFinite(value))
+  ) {
     throw Misfit.of(value, "a number that an f32 can hold");
   }
   const at = writer.take(4);
@@ -64,7 +77,8 @@ const writeF32: Write = (writer, value) => {
 };
 
 const writeExactF32: Write = (writer, value) => {
-  if (typeof value !== "number" || !Object.is(Math.fround(value), value)) throw Misfit.of(value, "an f32");
+  if (typeof value !== "number" || !Object.is(Math.fround(value), value))
+    throw Misfit.of(value, "an f32");
   writeF32(writer, value);
 };
 
@@ -101,9 +115,16 @@ function integerWriter({ kind, form, exact = false }: Type): Write {
   return form === "Date" ? writeDate : writeSafeInteger;
 }
 
-function lookUp<T>(fields: readonly Field[], meaning: (field: Field, index: number) => T): (name: unknown) => T {
+function lookUp<T>(
+  fields: readonly Field[],
+  meaning: (field: Field, index: number) => T,
+): (name: unknown) => T {
   const meanings = new Map<unknown, T>(fields.map((field, i) => [field.name, meaning(field, i)]));
-  const names = fields.slice(0, 12).map(({ name }) => name).join(", ") + (fields.length > 12 ? "..." : "");
+  const names =
+    fields
+      .slice(0, 12)
+      .map(({ name }) => name)
+      .join(", ") + (fields.length > 12 ? "..." : "");
   return (name) => {
     if (!meanings.has(name)) throw Misfit.of(name, `one of ${names}`);
     return meanings.get(name)!;
@@ -134,7 +155,9 @@ function checkObject(value: unknown): asserts value is Dictionary {
 
 function fieldWriter({ holds, initial }: Field): Write {
   const write = writerOf(holds!.type);
-  return initial ? (writer, value) => write(writer, value === undefined ? initial.value : value) : write;
+  return initial
+    ? (writer, value) => write(writer, value === undefined ? initial.value : value)
+    : write;
 }
 
 function writePart(write: Write, writer: Writer, value: unknown, step: string | number): void {
@@ -206,7 +229,8 @@ function listWriter({ kind, element, form, limit }: Type): Write {
     const items = form === "Set" ? [...(value as Set<unknown>)] : value;
     if (!Array.isArray(items)) throw Misfit.of(items, "an array");
     if (kind !== "array") writer.u32(items.length);
-    else if (items.length !== limit) throw new Misfit(`it has ${items.length} elements, not ${limit}`);
+    else if (items.length !== limit)
+      throw new Misfit(`it has ${items.length} elements, not ${limit}`);
     writeItems(writer, items, items.length);
   };
 }
@@ -221,13 +245,18 @@ function optionalWriter({ element, exact }: Type): Write {
 }
 
 function unionWriter({ fields }: Type): Write {
-  const caseOf = lookUp(fields!, ({ holds }, index) => ({ index, write: holds && writerOf(holds.type) }));
+  const caseOf = lookUp(fields!, ({ holds }, index) => ({
+    index,
+    write: holds && writerOf(holds.type),
+  }));
   return (writer, value) => {
     const names = isObject(value) ? Object.keys(value) : [value];
-    if (names.length !== 1) throw new Misfit(`it has ${names.length} keys; a union's value has one`);
+    if (names.length !== 1)
+      throw new Misfit(`it has ${names.length} keys; a union's value has one`);
     const name = names[0] as string;
     const { index, write } = caseOf(name);
-    if (!write !== (name === value)) throw Misfit.of(value, write ? `{ ${name}: ... }` : `"${name}"`);
+    if (!write !== (name === value))
+      throw Misfit.of(value, write ? `{ ${name}: ... }` : `"${name}"`);
     writer.u32(index);
     if (write) writePart(write, writer, (value as Dictionary)[name], name);
   };
@@ -235,19 +264,27 @@ function unionWriter({ fields }: Type): Write {
 
 function makeWriter(type: Type): Write {
   switch (type.kind) {
-    case "f32": return type.exact ? writeExactF32 : writeF32;
+    case "f32":
+      return type.exact ? writeExactF32 : writeF32;
     case "string":
       if (!type.nullable) return leaves.string!;
       return (writer, value) => (value === null ? writer.u32(-1) : leaves.string!(writer, value));
     case "enum":
-    case "flags": return memberWriter(type);
-    case "struct": return structWriter(type);
-    case "map": return type.form ? dictionaryWriter(type) : listWriter(type);
+    case "flags":
+      return memberWriter(type);
+    case "struct":
+      return structWriter(type);
+    case "map":
+      return type.form ? dictionaryWriter(type) : listWriter(type);
     case "array":
-    case "list": return listWriter(type);
-    case "optional": return optionalWriter(type);
-    case "union": return unionWriter(type);
-    default: return leaves[type.kind] ?? integerWriter(type);
+    case "list":
+      return listWriter(type);
+    case "optional":
+      return optionalWriter(type);
+    case "union":
+      return unionWriter(type);
+    default:
+      return leaves[type.kind] ?? integerWriter(type);
   }
 }
 
