@@ -24,7 +24,7 @@ const command_option *command_option_at(const command *of, size_t index) {
 exit_status usage_error(const command *of, const char *format, ...) {
     char cause[1024];
     va_list values;
-    va_start(values);
+    va_start(values, format);
     vsnprintf(cause, sizeof cause, format, values);
     va_end(values);
     fail("%s", cause);

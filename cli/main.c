@@ -5,7 +5,11 @@
 
 #include <string.h>
 
+#ifdef _WIN32
+static const command *const groups[] = {save_commands};
+#else
 static const command *const groups[] = {save_commands, table_commands};
+#endif
 
 const command *command_at(size_t index) {
     for (size_t i = 0; i < sizeof groups / sizeof *groups; i++)
@@ -69,6 +73,10 @@ static exit_status run(int count, char **words) {
 }
 
 int main(int argc, char **argv) {
+#ifdef _WIN32
+    prepare_windows_streams();
+#else
     setvbuf(stderr, nullptr, _IOLBF, BUFSIZ);
+#endif
     return (int)finish_output(run(argc - 1, argv + 1));
 }

@@ -65,14 +65,14 @@ static void print_prefixed(FILE *stream, const char *prefix, const char *format,
 
 void print_line(FILE *stream, const char *format, ...) {
     va_list values;
-    va_start(values);
+    va_start(values, format);
     print_prefixed(stream, "", format, values);
     va_end(values);
 }
 
 exit_status fail(const char *format, ...) {
     va_list values;
-    va_start(values);
+    va_start(values, format);
     print_prefixed(stderr, "savestone: ", format, values);
     va_end(values);
     return EXIT_FAULT;

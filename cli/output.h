@@ -33,3 +33,6 @@ void clear_progress(void);
 
 /// Writes `text` with its control characters as escapes, but for line breaks and tabs if asked.
 void write_harmless(FILE *stream, const char *text, size_t size, bool keep_lines);
+
+/// Makes the standard streams pass bytes unchanged, and the console show them as UTF-8.
+void prepare_windows_streams(void);

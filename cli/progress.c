@@ -48,7 +48,7 @@ void progress(const char *format, ...) {
     static pthread_once_t started = PTHREAD_ONCE_INIT;
     pthread_once(&started, start_drawing);
     va_list values;
-    va_start(values);
+    va_start(values, format);
     pthread_mutex_lock(&line.lock);
     vsnprintf(line.text, sizeof line.text, format, values);
     pthread_mutex_unlock(&line.lock);

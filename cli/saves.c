@@ -173,6 +173,7 @@ const command save_commands[] = {
         .shared_options = key_options,
         .run = run_check,
     },
+#ifndef _WIN32
     {
         .name = "sync",
         .operands = "STORE URL",
@@ -189,6 +190,7 @@ const command save_commands[] = {
         .shared_options = key_options,
         .run = run_sync,
     },
+#endif
     {
         .name = "resolve",
         .operands = "SLOT",

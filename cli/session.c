@@ -6,6 +6,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#ifdef _WIN32
+static const char separators[] = "/\\:";
+#else
+static const char separators[] = "/";
+#endif
+
 /// The library's default limit on a file.
 constexpr size_t largest_input = (size_t)2 << 30;
 
@@ -83,9 +89,21 @@ size_t split_generation(const char *path, uint64_t *generation) {
     return at && parse_number(at + 1, generation) ? (size_t)(at - path) : strlen(path);
 }
 
+/// The length of the folder at the start of `path`, with its last separator.
+static size_t folder_length_of(const char *path) {
+    size_t length = strlen(path);
+    while (length && !strchr(separators, path[length - 1])) length--;
+    return length;
+}
+
+static char *copy_part(const char *text, size_t length) {
+    char *copy = calloc(length + 1, 1);
+    return copy ? memcpy(copy, text, length) : nullptr;
+}
+
 bool names_a_slot(const char *path) {
     const size_t length = split_generation(path, &(uint64_t){});
-    return length > 4 && strncmp(path + length - 4, ".sav", 4) == 0 && path[length - 5] != '/';
+    return length > folder_length_of(path) + 4 && strncmp(path + length - 4, ".sav", 4) == 0;
 }
 
 exit_status check_slot_path(const arguments *given, const char *path, slot_use use) {
@@ -114,7 +132,7 @@ exit_status check_store_path(const arguments *given) {
 
 /// A slot's lock and mirror are beside the file itself, not beside a link to it.
 static char *file_behind(const char *path) {
-    char *file = strndup(path, split_generation(path, &(uint64_t){}));
+    char *file = copy_part(path, split_generation(path, &(uint64_t){}));
 #ifdef _WIN32
     return file;
 #else
@@ -133,8 +151,7 @@ exit_status open_store_of(const arguments *given, const char *path, slot_use use
     s->path = path;
     s->folder = file_behind(path);
     if (!s->folder) return fail("out of memory");
-    char *slash = strrchr(s->folder, '/');
-    char *name = slash ? slash + 1 : s->folder;
+    char *name = s->folder + folder_length_of(s->folder);
     s->name = strdup(name);
     *name = '\0';
     if (!s->name) return fail("out of memory");

@@ -24,13 +24,15 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
-add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE> _FILE_OFFSET_BITS=64)
+# With _GNU_SOURCE, MinGW puts in a strtod of its own, which rounds wrongly next to powers of two.
+if(NOT WIN32)
+  add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+endif()
+add_compile_definitions(_FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla
                     "$<$<COMPILE_LANGUAGE:C>:-Wconversion;-Wmissing-prototypes>")
 
 if(MINGW)
-  # MinGW's own printf gives the same text as on other systems.
-  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
   # Its isnan and isinf pass a double to a function for floats, in a branch that is never taken.
   add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wno-float-conversion>")
   # GCC spills AVX registers with aligned moves, to a stack that it does not align on Windows.

@@ -178,6 +178,8 @@ static const char *known_cause(DWORD code, svs_status *status) {
     case ERROR_FILENAME_EXCED_RANGE: *status = SVS_TOO_LARGE; return "the path is too long";
     case ERROR_NO_UNICODE_TRANSLATION: *status = SVS_MISUSE; return "the path is not UTF-8";
     case ERROR_INVALID_NAME: return "Windows allows none of \\ / : * ? \" < > | in a name";
+    case ERROR_NOT_READY:
+    case ERROR_BAD_DEV_TYPE:
     case ERROR_PATH_NOT_FOUND: return "its folder or its drive is not there";
     case ERROR_DIRECTORY_NOT_SUPPORTED: return "this is a folder, not a file";
     case ERROR_FILE_READ_ONLY: return "it is marked read-only. Clear that in its properties";

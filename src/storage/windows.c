@@ -223,6 +223,14 @@ static bool write_part(windows_writer *writer, svs_span part) {
     return true;
 }
 
+// Windows may stamp a file as late as its closing, unless the handle has set the times itself.
+// The token would then change behind the journal, which would rewrite rather than append.
+static void stamp_as_written(HANDLE file) {
+    const LARGE_INTEGER now = {.QuadPart = svs__file_time_now()};
+    FILE_BASIC_INFO times = {.LastWriteTime = now, .ChangeTime = now};
+    SetFileInformationByHandle(file, FileBasicInfo, &times, sizeof times);
+}
+
 static svs_status windows_write(void *context, void *file, uint64_t offset, const svs_span *parts,
                                 size_t count, svs_error *error) {
     static const char zeros[4096] = {};
@@ -239,16 +247,12 @@ static svs_status windows_write(void *context, void *file, uint64_t offset, cons
         gap -= piece;
     }
     for (size_t i = 0; written && i < count; i++) written = write_part(&writer, parts[i]);
-    if (written && write_joined(&writer)) return SVS_OK;
-    return svs__windows_failure("write the file", error);
+    if (!written || !write_joined(&writer)) return svs__windows_failure("write the file", error);
+    stamp_as_written(file);
+    return SVS_OK;
 }
 
 static svs_status windows_sync(void *, void *file, svs_error *error) {
-    // Windows may stamp a file as late as its closing, unless the handle has set the times itself.
-    // The token would then change behind the journal, which would rewrite rather than append.
-    const LARGE_INTEGER now = {.QuadPart = svs__file_time_now()};
-    FILE_BASIC_INFO times = {.LastWriteTime = now, .ChangeTime = now};
-    SetFileInformationByHandle(file, FileBasicInfo, &times, sizeof times);
     return FlushFileBuffers(file) ? SVS_OK : svs__windows_failure("sync the file", error);
 }
 

@@ -39,8 +39,8 @@ cell_class svs__classify(svs_span text) {
     const char *last = next;
     while (first < last && (*first == '0' || *first == '.')) first++;
     while (last > first && (last[-1] == '0' || last[-1] == '.')) last--;
-    const size_t significant =
-        (size_t)(last - first) - (memchr(first, '.', (size_t)(last - first)) != nullptr);
+    size_t significant = 0;
+    for (; first < last; first++) significant += *first != '.';
     if (next == end) return classify_float(text, significant);
 
     // Without a point or a sign, 12E3 is more likely a code.

@@ -53,7 +53,7 @@ static void drop_scene(play *p, int scene) {
 static svs_status register_thing(play *p, int scene, int i, svs_registration *found) {
     const thing *t = &p->now.things[i];
     const bool by_path = i < SCENES * PLACED && !(t->spawned && t->scene == scene);
-    char path[16];
+    char path[24];
     snprintf(path, sizeof path, "thing %d", i);
     live_thing *live = &p->live[i];
     const svs_status status = TRY_REGISTER(

@@ -54,6 +54,15 @@ test_path folder_with_a_save(void) {
     _exit(0);
 }
 
+// A test that fails does not get to kill what it started.
+static void end_with_this_process(HANDLE process) {
+    const HANDLE job = CreateJobObjectA(nullptr, nullptr);
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                       JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
+    SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+    AssignProcessToJobObject(job, process);
+}
+
 static HANDLE start_process(const char *role, const char *path) {
     SECURITY_ATTRIBUTES inherited = {sizeof inherited, nullptr, true};
     const HANDLE ready = CreateEventA(&inherited, true, false, nullptr);
@@ -63,6 +72,7 @@ static HANDLE start_process(const char *role, const char *path) {
     PROCESS_INFORMATION started;
     assert_true(CreateProcessA(_pgmptr, nullptr, nullptr, nullptr, true, 0, nullptr, nullptr,
                                &(STARTUPINFOA){.cb = sizeof(STARTUPINFOA)}, &started));
+    end_with_this_process(started.hProcess);
     assert_int_equal(WaitForMultipleObjects(2, (HANDLE[]){ready, started.hProcess}, false, 60'000),
                      WAIT_OBJECT_0);
     CloseHandle(ready);

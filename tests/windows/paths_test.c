@@ -80,6 +80,8 @@ TEST(a_read_only_save_loads_and_saving_names_the_cause) {
     const test_path folder = folder_with_a_save();
     const test_path file = path_join(folder.text, "hero.sav");
     assert_true(SetFileAttributesA(file.text, FILE_ATTRIBUTE_READONLY));
+    FILE *probe = fopen(file.text, "r+b");
+    if (probe && fclose(probe) == 0) skip(); // Wine lets root write anyway.
     const game playing = start_game(folder.text);
     ASSERT_FAILS(save_gold(playing, 2), SVS_UNREACHABLE, "read-only");
     svs_store_close(playing.store);
@@ -104,6 +106,26 @@ TEST(the_token_that_a_writer_sees_after_its_sync_outlasts_its_handle) {
     svs_backend_destroy(b);
 }
 
+static uint64_t file_number(const char *path) {
+    const HANDLE file = CreateFileA(path, 0, share_everything, nullptr, OPEN_EXISTING, 0, nullptr);
+    BY_HANDLE_FILE_INFORMATION about;
+    assert_true(GetFileInformationByHandle(file, &about));
+    CloseHandle(file);
+    return ((uint64_t)about.nFileIndexHigh << 32) | about.nFileIndexLow;
+}
+
+TEST(small_saves_are_appended_rather_than_rewritten) {
+    const test_path folder = folder_with_a_save();
+    const test_path file = path_join(folder.text, "hero.sav");
+    const uint64_t number = file_number(file.text);
+    const game playing = start_game(folder.text);
+    for (int64_t gold = 2; gold < 5; gold++) {
+        ASSERT_OK(save_gold(playing, gold));
+        assert_int_equal(file_number(file.text), number);
+    }
+    svs_store_close(playing.store);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(d5_each_form_of_path_reaches_windows_in_its_long_form),
@@ -113,6 +135,7 @@ int main(void) {
         cmocka_unit_test(a_drive_that_is_unplugged_is_unreachable_rather_than_empty),
         cmocka_unit_test(a_read_only_save_loads_and_saving_names_the_cause),
         cmocka_unit_test(the_token_that_a_writer_sees_after_its_sync_outlasts_its_handle),
+        cmocka_unit_test(small_saves_are_appended_rather_than_rewritten),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
