@@ -5,7 +5,7 @@
 #include "value/parts.h"
 #include "value/scalar.h"
 
-svs_status svs__copy_text(filling *f, svs_span text, svs_text *copy) {
+svs_status svs__own_text(filling *f, svs_span text, svs_text *copy) {
     TRY(svs__charge_bytes(&f->budget, text.size, f->error));
     char *data = svs__copy_bytes(f->allocator, text.data, text.size);
     if (!data) return svs__no_memory(f->error);
@@ -14,7 +14,7 @@ svs_status svs__copy_text(filling *f, svs_span text, svs_text *copy) {
 }
 
 svs_status svs__make_any_text(filling *f, svs_any_kind kind, svs_span text, svs_any *any) {
-    TRY(svs__copy_text(f, text, &any->text));
+    TRY(svs__own_text(f, text, &any->text));
     any->kind = kind;
     return SVS_OK;
 }
@@ -77,7 +77,7 @@ static svs_status value_to_any(filling *f, svs_value from, const svs_field *omit
     char room[NUMBER_TEXT_ROOM];
     svs_span name;
     TRY(svs__part_name(parts, index, room, &name, f->error));
-    return svs__copy_text(f, name, copy);
+    return svs__own_text(f, name, copy);
 }
 
 // `omitted` is the key of a map's element, which the object around it holds already.

@@ -13,7 +13,7 @@
     return svs_fail(error, SVS_MISUSE, "its count is %zu, but its pointer is null", any->text.size);
 }
 
-[[nodiscard]] svs_status svs__copy_text(filling *f, svs_span text, svs_text *copy);
+[[nodiscard]] svs_status svs__own_text(filling *f, svs_span text, svs_text *copy);
 /// Makes a string or bytes.
 [[nodiscard]] svs_status svs__make_any_text(filling *f, svs_any_kind kind, svs_span text,
                                             svs_any *any);

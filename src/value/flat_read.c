@@ -54,12 +54,12 @@ static svs_status take_key(flat_reader *r, svs_text *key) {
     const uint32_t code = svs__read32(&r->in);
     if (code % 2) {
         if (code / 2 >= r->keys.count) return refuse_flat(r, "repeats a key that it never had");
-        return svs__copy_text(r->f, r->keys.items[code / 2], key);
+        return svs__own_text(r->f, r->keys.items[code / 2], key);
     }
     const svs_span text = {svs__read(&r->in, code / 2), code / 2};
     if (r->in.failed) return refuse_flat(r, "");
     if (!LIST_PUSH(r->f->scratch, &r->keys, text)) return svs__no_memory(r->f->error);
-    return svs__copy_text(r->f, text, key);
+    return svs__own_text(r->f, text, key);
 }
 
 static svs_status take_any(flat_reader *r, svs_any *any);

@@ -125,7 +125,7 @@ static svs_status fill_any_parts(json_scanner *s, const json_item *item, svs_any
         } else {
             svs_any_member *member = &any->object.members[i];
             TRY(svs__json_member(s, item, i, &key, &part));
-            TRY(svs__copy_text(f, key, &member->key));
+            TRY(svs__own_text(f, key, &member->key));
             const svs_status status = svs__fill_any_from_item(s, &part, &member->value);
             if (status != SVS_OK) return svs__in_field(status, member->key.data, f->error);
         }
