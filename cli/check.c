@@ -122,11 +122,11 @@ static void print_changes_of_type(comparison *c, bool data_loads) {
     if (!data_loads) c->faults += svs_report_omitted(c->report);
 }
 
-static bool loads_as(svs_value stored, const svs_type *today) {
+static bool loads_as(svs_value stored, const svs_type *today, svs_error *error) {
     svs_document *loaded;
-    if (svs_document_create(today, nullptr, &loaded, nullptr) != SVS_OK) return false;
+    if (svs_document_create(today, nullptr, &loaded, error) != SVS_OK) return false;
     const svs_read_options options = {.allocator = svs_document_allocator(loaded)};
-    const bool loads = svs_copy(stored, svs_document_value(loaded), &options, nullptr) == SVS_OK;
+    const bool loads = svs_copy(stored, svs_document_value(loaded), &options, error) == SVS_OK;
     svs_document_destroy(loaded);
     return loads;
 }
@@ -152,8 +152,10 @@ static exit_status compare_types(comparison *c, const char *key, const svs_type 
     svs_report_clear(c->report);
     const svs_status status = svs_type_compare(stored, today, key, c->report, &error);
     if (status != SVS_MISMATCH) REQUIRE(outcome(status, &error));
-    print_changes_of_type(c, status != SVS_OK && imported &&
-                                 loads_as(svs_document_value(data), today));
+    const bool tried = status != SVS_OK && imported;
+    const bool loads = tried && loads_as(svs_document_value(data), today, &error);
+    print_changes_of_type(c, loads);
+    if (tried && !loads) print_line(stdout, "        Loading %s stops at %s", key, error.message);
     return EXIT_DONE;
 }
 

@@ -101,8 +101,9 @@ static void draw_cell(const Game *game, int x, int y) {
 
 static void draw_bar(const char *label, int code, int value, int most) {
     printf("%-4s", label);
-    for (int i = 0; i < 12; i++)
-        glyph(i * most < value * 12 ? code : GREY, i * most < value * 12 ? '=' : '-');
+    // The bar is full or empty only if the value is.
+    const int filled = value > 0 ? 1 + (value * 11 / most) : 0;
+    for (int i = 0; i < 12; i++) glyph(i < filled ? code : GREY, i < filled ? '=' : '-');
     colour(PLAIN);
     printf(" %d/%d", value, most);
 }

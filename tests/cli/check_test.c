@@ -127,7 +127,8 @@ TEST(imported_data_is_judged_by_loading_it) {
     TOOL_OK("import", "in.json", "a.sav");
     ASSERT_CONTAINS(TOOL_OK("check", "a.sav", "narrow.json"), "the stored values fit");
     TOOL_OK("set", "a.sav", "main.hp", "300");
-    TOOL_FAILS(1, "1 change", "check", "a.sav", "narrow.json");
+    ASSERT_CONTAINS(TOOL_FAILS(1, "1 change", "check", "a.sav", "narrow.json").out,
+                    "stops at hp: 300");
 }
 
 static void save_scenes(const char *name, const char *const *scenes, svs_value actor) {
