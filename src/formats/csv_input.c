@@ -39,7 +39,7 @@ svs_status svs__read_whole_input(const csv_input *input, svs_buffer *holder, svs
     char *room = svs__write_room(&writer, bytes->size);
     if (!room) return svs__no_memory(error);
     bytes->data = room;
-    return read_input(input, 0, true, room, bytes->size, error);
+    return read_input(input, 0, !input->at_start, room, bytes->size, error);
 }
 
 static svs_status make_room(csv_reader *r, svs_error *error) {

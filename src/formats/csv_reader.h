@@ -15,6 +15,7 @@ typedef struct csv_input {
     FILE *file;
     const char *bytes;
     uint64_t size;
+    bool at_start; ///< Nothing has been read from `file`, so reading it whole needs no seek.
 } csv_input;
 
 /// Valid until the reader's next call.

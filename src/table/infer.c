@@ -8,6 +8,7 @@ typedef struct column_census {
     size_t counts[CELL_TEXT + 1];
     size_t empty, long_integers;
     size_t slips;       ///< Among the text.
+    size_t commas;      ///< Among the other text: 1,5 may be a number or a list.
     size_t point_zeros; ///< Among the floats: 1001.0
     bool is_id;
     bool wide, past_doubles, padded;
@@ -25,7 +26,12 @@ static void count_cell(const table_load *load, column_census *census, int32_t co
     const svs_span written = text;
     char room[NUMBER_TEXT_ROOM];
     const cell_class kind = svs__classify_cell(load, &text, room);
-    census->slips += kind == CELL_TEXT && svs__is_slip(written, census->is_id);
+    if (kind == CELL_TEXT) {
+        plain_number plain;
+        const bool is_slip = svs__is_slip(written, census->is_id);
+        census->slips += is_slip;
+        census->commas += !is_slip && svs__read_plain_number(written, ',', &plain);
+    }
     const bool point_zero = kind == CELL_FLOAT && text.size > 2 && text.size < 18 &&
                             memcmp((const char *)text.data + text.size - 2, ".0", 2) == 0;
     census->point_zeros += point_zero;
@@ -90,7 +96,9 @@ static void judge_strays(table_load *load, const node_list *leaves, const column
     const size_t numbers = counts[CELL_INTEGER] + counts[CELL_NOISY_INTEGER] + counts[CELL_FLOAT];
     const size_t strays = counts[CELL_TEXT] + (census->is_id ? counts[CELL_FLOAT] : 0);
     const bool only_slips = census->slips == strays;
-    if (!strays || !numbers || (numbers < strays && !only_slips)) return;
+    if (!numbers && leaves->items[0]->is_key) svs__mention_totals(load, leaves->items[0]->column);
+    if (!strays || !numbers || (numbers < strays && census->slips + census->commas < strays))
+        return;
     if (!only_slips || load->dialect->foreign_types) {
         svs__mention_stray(load, census->text_column, census->text_row, census->is_id);
         return;

@@ -277,6 +277,8 @@ bool svs__mark_in_doubt(const table_load *load, const table_grid *grid, const gr
 /// row of totals. A zero byte follows `text`.
 bool svs__is_slip(svs_span text, bool is_id);
 void svs__refuse_slips(table_load *load, int32_t column, bool is_id);
+/// Among ids that are text, "total" may be one.
+void svs__mention_totals(table_load *load, int32_t column);
 void svs__mention_stray(table_load *load, int32_t column, size_t row, bool is_id);
 [[nodiscard]] svs_status svs__infer_type(table_load *load, plan_node *node);
 /// Fails for an id whose digits a spreadsheet has cut.

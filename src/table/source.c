@@ -61,7 +61,8 @@ svs_status svs__open_table_file(const table_part *part, const svs_table_options 
     char head[4] = {};
     if (file->input.size < sizeof head) return SVS_OK;
     enum { SMALL_FILE = 32 << 10 }; // Calls to the system are much of its cost.
-    if (file->input.size <= SMALL_FILE) TRY(take_whole(file, error));
+    file->input.at_start = file->input.size <= SMALL_FILE;
+    if (file->input.at_start) TRY(take_whole(file, error));
     if (!file->input.file) {
         memcpy(head, file->input.bytes, sizeof head);
     } else if (fread(head, sizeof head, 1, file->input.file) != 1) {

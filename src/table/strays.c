@@ -52,13 +52,17 @@ static bool is_spoiled_number(svs_span text) {
     return digits && slips;
 }
 
+static bool heads_totals(svs_span id) {
+    static const char *const words[] = {"total", "totals", "total:", "subtotal", "grand total",
+                                        "sum",   "summe",  "gesamt", "Итого",    "合计",
+                                        "总计",  "合計",   "합계",   "```",      nullptr};
+    return is_listed(words, id);
+}
+
 bool svs__is_slip(svs_span text, bool is_id) {
-    static const char *const totals[] = {"total", "totals", "total:", "subtotal", "grand total",
-                                         "sum",   "summe",  "gesamt", "Итого",    "合计",
-                                         "总计",  "合計",   "합계",   "```",      nullptr};
     const bool is_word = (*(const uint8_t *)text.data | 0x20U) - 'a' < 26;
     if (is_word && !is_id && text.size > 4) return false; // As most text is.
-    return (is_id && is_listed(totals, text)) || stands_for_nothing(text) ||
+    return (is_id && heads_totals(text)) || stands_for_nothing(text) ||
            (!is_word && is_spoiled_number(text));
 }
 
@@ -79,6 +83,15 @@ void svs__refuse_slips(table_load *load, int32_t column, bool is_id) {
                    "column's type in a types row or in tables.json",
                    SHOWN(text), is_id ? "correct it, remove the row" : remedy);
     }
+}
+
+void svs__mention_totals(table_load *load, int32_t column) {
+    const table_grid *grid = &load->table->grid;
+    if (grid->rows < 2 || !heads_totals(stray_text(load, column, grid->rows - 1))) return;
+    svs__warn(load, svs__cell_origin(grid, grid->rows - 1, (size_t)column),
+              grid->columns[column].name,
+              "the last row is read like any other; if it holds totals, remove it or mark it with "
+              "the `comment` option (--comment)");
 }
 
 void svs__mention_stray(table_load *load, int32_t column, size_t row, bool is_id) {

@@ -127,7 +127,16 @@ TEST(a_spoiled_number_among_numbers_is_a_fault_unless_the_column_is_declared) {
                  "(A4): \"Total\" is not a number");
     ASSERT_FAILS(parse_status("id,price\n1,5\n2,\"1,200\"\n3,\"3,400\"\n", nullptr), SVS_MISMATCH,
                  "(and 1 more fault)");
-    ASSERT_OK(parse_status("id,price\nbase,5\ntax,6\ntotal,11\n", nullptr));
+}
+
+TEST(what_may_be_totals_or_decimal_commas_is_kept_and_pointed_out) {
+    svs_report *report = svs_report_create(nullptr);
+    ASSERT_OK(
+        parse_status("id,price\nbase,5\ntax,\"1,5\"\ntotal,\"6,5\"\n", OPTIONS(.report = report)));
+    assert_int_equal(svs_report_count(report), 2);
+    ASSERT_CONTAINS(svs_report_at(report, 0)->message, "(A4): the last row is read like any other");
+    ASSERT_CONTAINS(svs_report_at(report, 1)->message, "(B3): \"1,5\" is not a plain number");
+    svs_report_destroy(report);
 }
 
 TEST(ids_that_all_end_in_point_zero_are_integers) {
@@ -215,6 +224,7 @@ int main(void) {
         cmocka_unit_test(t6_ids_stay_as_written_and_distinct),
         cmocka_unit_test(text_among_numbers_is_kept_and_pointed_out_and_hides_no_number),
         cmocka_unit_test(a_spoiled_number_among_numbers_is_a_fault_unless_the_column_is_declared),
+        cmocka_unit_test(what_may_be_totals_or_decimal_commas_is_kept_and_pointed_out),
         cmocka_unit_test(ids_that_all_end_in_point_zero_are_integers),
         cmocka_unit_test(an_encoding_that_contradicts_the_mark_is_refused),
         cmocka_unit_test(a_first_column_that_is_no_id_does_not_bury_other_faults),

@@ -93,6 +93,15 @@ TEST(a_types_row_gives_types_and_checks) {
     ASSERT_TABLE(table, "[{'id':1,'a':'2024-02-29'}]");
 }
 
+TEST(a_repeated_member_or_date_reads_alike_and_a_repeated_fault_is_one_each_time) {
+    const svs_table_options *typed = OPTIONS(.types_row = 2);
+    ASSERT_PARSES("id,a,b\nint,enum(x|y),date\n1,Y,2024/1/2\n2,x,2025-03-04\n3,Y,2024/1/2\n", typed,
+                  "[{'id':1,'a':'y','b':'2024-01-02'},{'id':2,'a':'x','b':'2025-03-04'},"
+                  "{'id':3,'a':'y','b':'2024-01-02'}]");
+    ASSERT_FAILS(parse_status("id,a\nint,enum(x|y)\n1,z\n2,x\n3,z\n", typed), SVS_MISMATCH,
+                 "(and 1 more fault)");
+}
+
 TEST(constants_become_one_row) {
     ASSERT_PARSES("name,value,note\ngold,1000,x\nchance,0.1,\nhost,a.b,\n",
                   OPTIONS(.constants = true), "[{'gold':1000,'chance':0.1,'host':'a.b'}]");
@@ -176,6 +185,8 @@ int main(void) {
         cmocka_unit_test(every_way_to_write_lists_and_structs_gives_the_same_struct),
         cmocka_unit_test(all_faults_are_reported_and_can_be_located),
         cmocka_unit_test(a_types_row_gives_types_and_checks),
+        cmocka_unit_test(
+            a_repeated_member_or_date_reads_alike_and_a_repeated_fault_is_one_each_time),
         cmocka_unit_test(constants_become_one_row),
         cmocka_unit_test(unreal_and_godot_files_load_by_their_dialects),
         cmocka_unit_test(rows_are_found_by_any_kind_of_id),
