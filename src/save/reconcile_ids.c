@@ -2,6 +2,7 @@
 #include "save/reconcile.h"
 
 #include "schema/graph.h"
+#include "value/parts.h"
 #include "value/scalar.h"
 
 // ---- Asking the resolver ------------------------------------------------------------------------
@@ -129,11 +130,21 @@ static const svs_field *first_id(const svs_field *field, svs_value value, svs_va
     return first_id(field, svs__field(value, field), id);
 }
 
+// In a language whose objects may all be null, an element or a map's value is an optional.
+static const svs_field *whole_id(const svs_field *field, svs_value value, svs_value *id) {
+    if (value.type->kind != SVS_OPTIONAL) return first_id(field, value, id);
+    // Stored types have the builder's layout, in which an optional is a pointer.
+    const svs_value held = {.type = value.type->element, .data = *(void **)value.data};
+    return held.data ? first_id(field, held, id) : nullptr;
+}
+
 const svs_field *svs__own_row(const svs_type *list, const svs_field *field, svs_value element,
                               svs_value *id) {
-    if (list->kind != SVS_MAP) return first_id(field, element, id);
-    // A number or an enum, such as a bag's cell, is a position. Text is the element's own name.
+    if (list->kind != SVS_MAP) return whole_id(field, element, id);
     const svs_field *key = svs__key_field(list);
+    field = key->row_of ? nullptr : svs__value_field(list);
+    if (field) return whole_id(field, svs__field(element, field), id);
+    // A number or an enum, such as a bag's cell, is a position. Text is the element's own name.
     const bool is_name = key->type->kind == SVS_STRING;
     field = key->row_of ? key : leading_field(element.type, is_name ? nullptr : key);
     if (is_name && field != key && !field->required) return nullptr;

@@ -189,6 +189,31 @@ TEST(v3_only_what_stands_for_a_row_leaves_with_it) {
     game_end(&g);
 }
 
+TEST(v3_elements_that_may_be_null_leave_and_return) {
+    static const char type[] =
+        "{'type':'Bag','definitions':{"
+        "'Bag':{'kind':'struct','fields':["
+        "{'name':'list','type':{'kind':'list','element':{'kind':'optional','element':'Stack'}}},"
+        "{'name':'worn','type':{'kind':'map','key':'key','element':'Pair'}}]},"
+        "'Pair':{'kind':'struct','fields':[{'name':'key','type':'string'},"
+        "{'name':'value','type':{'kind':'optional','element':'Stack'}}]},"
+        "'Stack':{'kind':'struct','fields':[{'name':'item','type':'i32','row_of':'items'}]}}}";
+    static const char bag[] = "{\"list\":[null,{\"item\":900}],\"worn\":{\"head\":{\"item\":900}}}";
+    char json[sizeof type];
+    for (size_t i = 0; i < sizeof type; i++) json[i] = type[i] == '\'' ? '"' : type[i];
+    svs_schema *schema;
+    ASSERT_OK(svs_schema_from_json((svs_span){json, strlen(json)}, nullptr, &schema, &test_error));
+    game g = game_start();
+    ASSERT_OK(svs_put_json(g.slot, "bag", svs_schema_root(schema), (svs_span){bag, strlen(bag)},
+                           &test_error));
+    assert_string_equal(reconcile(&g, "1"), "aside bag.list[1]\naside bag.worn.head\n");
+    reconcile(&g, "900");
+    assert_string_equal(entry_json(&g, "bag"),
+                        "{'list':[null,{'item':900}],'worn':{'head':{'item':900}}}");
+    game_end(&g);
+    svs_schema_destroy(schema);
+}
+
 TEST(a_rename_never_doubles_a_map_key_or_cuts_an_id) {
     game g = game_start();
     put_hero(
@@ -341,6 +366,7 @@ int main(void) {
         cmocka_unit_test(an_element_waits_until_there_is_room),
         cmocka_unit_test(renamed_ids_are_followed_and_others_outside_lists_are_kept),
         cmocka_unit_test(v3_only_what_stands_for_a_row_leaves_with_it),
+        cmocka_unit_test(v3_elements_that_may_be_null_leave_and_return),
         cmocka_unit_test(a_rename_never_doubles_a_map_key_or_cuts_an_id),
         cmocka_unit_test(a_missing_table_is_an_error_and_changes_nothing),
         cmocka_unit_test(an_element_returns_after_its_list_and_type_have_changed),
