@@ -1,0 +1,168 @@
+using System.Runtime.InteropServices;
+
+namespace Savestone.Marshalling;
+
+/// <summary>A C# type with its codec and its native description, which are made once and kept for good.</summary>
+internal sealed unsafe class Described<T>
+{
+    private static Described<T>? forSaves, forImports;
+
+    private Described(Catalog catalog)
+    {
+        lock (Types.Gate)
+        {
+            Codec = (Codec<T>)catalog.Root(typeof(T));
+            // Scenes and tables may point to the type until the process ends.
+            SchemaBuilder.Build(Codec, out var type).SetHandleAsInvalid();
+            Type = type;
+        }
+    }
+
+    public static Described<T> ForSaves => forSaves ??= new(Catalog.Saves);
+
+    public static Described<T> ForImports => forImports ??= new(Catalog.Imports);
+
+    public Codec<T> Codec { get; }
+
+    public svs_type* Type { get; }
+
+    public string Label { get; } = Members.Label(typeof(T));
+}
+
+/// <summary>The memory for one value on its way to or from C.</summary>
+internal sealed unsafe class Crossing : IDisposable
+{
+    // Weak, so that a run of calls reuses the memory, and the collector takes it back afterwards.
+    [ThreadStatic] private static WeakReference<Crossing>? spare;
+
+    private readonly FlatWriter writer = new();
+    private readonly nint arena = svs_arena_create(0);
+    private svs_read_options options;
+    private nint root;
+    private nuint rootSize;
+    private bool inUse;
+
+    private Crossing()
+    {
+        if (arena == 0) throw new SavestoneException(Status.NoMemory, "out of memory");
+        options.allocator = svs_arena_allocator(arena);
+        Buffer = (svs_buffer*)Marshal.AllocHGlobal(sizeof(svs_buffer));
+        *Buffer = default;
+    }
+
+    ~Crossing()
+    {
+        if (Buffer == null) return;
+        svs_buffer_free(Buffer);
+        svs_arena_destroy(arena);
+        Marshal.FreeHGlobal((nint)Buffer);
+        Marshal.FreeHGlobal(root);
+    }
+
+    /// <summary>For C to write into.</summary>
+    public svs_buffer* Buffer { get; }
+
+    public byte[] BufferBytes => Bytes(Buffer->data, Buffer->size);
+
+    public string BufferText => Buffer->size == 0 ? "" : System.Text.Encoding.UTF8.GetString(Buffer->data, checked((int)Buffer->size));
+
+    /// <summary>For a C call that fills a <see cref="Blank"/>.</summary>
+    public ref svs_read_options Options => ref options;
+
+    public static Crossing Begin(Limits limits = default)
+    {
+        if (spare is null || !spare.TryGetTarget(out var crossing) || crossing.inUse) spare = new(crossing = new());
+        crossing.inUse = true;
+        crossing.writer.MostDepth = limits.Depth == 0 ? 1000 : limits.Depth;
+        crossing.options = new svs_read_options { allocator = crossing.options.allocator, limits = limits.Native };
+        return crossing;
+    }
+
+#pragma warning disable CA1816 // Disposing ends one use; the finalizer frees the memory.
+    public void Dispose()
+#pragma warning restore CA1816
+    {
+        svs_arena_reset(arena);
+        writer.Clear();
+        inUse = false;
+    }
+
+    public svs_value Blank(svs_type* type)
+    {
+        if (type->size > rootSize)
+        {
+            nint larger = Marshal.AllocHGlobal((nint)type->size);
+            Marshal.FreeHGlobal(root);
+            (root, rootSize) = (larger, type->size);
+        }
+        return new svs_value { type = type, data = root };
+    }
+
+    public svs_span Flatten<T>(Described<T> type, T value, string name)
+    {
+        if (value is null && !typeof(T).IsValueType) throw Misuse($"{name}: the value is null");
+        try
+        {
+            type.Codec.Write(writer, value);
+            return writer.Written;
+        }
+        catch (Fault fault)
+        {
+            throw fault.Under(name);
+        }
+    }
+
+    public svs_value ToNative<T>(Described<T> type, T value, string name) => Import(Flatten(type, value, name), type.Type, name);
+
+    public svs_value ToNative(Codec codec, svs_type* type, object? value)
+    {
+        codec.WriteBoxed(writer, value);
+        return Import(writer.Written, type, "");
+    }
+
+    private svs_value Import(svs_span flat, svs_type* type, string name)
+    {
+        var value = Blank(type);
+        if (svs_flat_read(flat, value, options, out var error) == Status.Ok) return value;
+        var failure = Failure(error);
+        string path = failure.Path is "" || failure.Path[0] == '[' ? name + failure.Path : $"{name}.{failure.Path}";
+        throw new SavestoneException(failure.Status, $"{path}: {failure.Cause}") { Path = path, Cause = failure.Cause };
+    }
+
+    public T FromNative<T>(Described<T> type, svs_value value, string name)
+    {
+        try
+        {
+            return type.Codec.Read(Export(value));
+        }
+        catch (Fault fault)
+        {
+            throw fault.Under(name);
+        }
+    }
+
+    public void FromNativeInto<T>(T target, svs_value value, string name)
+    {
+        try
+        {
+            Fillable(target).ReadInto(Export(value), target);
+        }
+        catch (Fault fault)
+        {
+            throw fault.Under(name);
+        }
+    }
+
+    public static ObjectCodec<T> Fillable<T>(T target)
+    {
+        if (target is null) throw new ArgumentNullException(nameof(target));
+        return Described<T>.ForSaves.Codec as ObjectCodec<T> ?? throw Misuse(
+            $"{Described<T>.ForSaves.Label} cannot be filled in place, since it is not one plain class. Load a new one instead");
+    }
+
+    private FlatReader Export(svs_value value)
+    {
+        Check(svs_flat_write(value, options.limits, Buffer, out var error), error);
+        return new FlatReader(Buffer->data);
+    }
+}
