@@ -109,6 +109,10 @@ addToLibrary({
       }
     }
 
+    get isDeleted() {
+      return this.files.size === 1 && this.files.has(`${this.name}.deleted`);
+    }
+
     // With no `file`, removes the name.
     link(name, file) {
       this.stale.add(name);
@@ -312,6 +316,9 @@ addToLibrary({
           for (const slot of slots) this.failed.delete(slot);
         } catch (error) {
           for (const step of undo) step();
+          if (error.name === "QuotaExceededError" && slots.every((slot) => slot.isDeleted)) {
+            return this.erase(slots);
+          }
           for (const slot of slots) this.failed.add(slot);
           throw error;
         }
@@ -322,6 +329,14 @@ addToLibrary({
       });
       this.committing = committing;
       return stored;
+    }
+
+    // A site that is over its quota may only delete. The marker that a slot was deleted is then
+    // given up, since the player must be able to make room.
+    erase(slots) {
+      return this.transact("readwrite", (pages) => {
+        for (const { name } of slots) pages.delete(IDBKeyRange.bound([name], [name, []]));
+      });
     }
 
     lock(name) {

@@ -180,6 +180,15 @@ export const stories: Record<string, (where: StoreOptions) => Promise<void>> = {
     });
   },
 
+  async "a game that adopts a schema reads and replaces its old entries"(where) {
+    await inSlot(where, (slot) => {
+      const schema = s.set(s.i32);
+      slot.put("seen", new Set([1]));
+      slot.put("seen", slot.get("seen", schema)!.add(2), schema);
+      same(slot.get("seen"), [1, 2]);
+    });
+  },
+
   async "autosave saves changes on a timer, honours holds, and saves at close"(where) {
     let gold = 1;
     const store = await openStore(where);

@@ -243,7 +243,7 @@ export class Marshal {
     try {
       return this.#adopt(source, type, name);
     } catch {
-      // Failing again gives the first error, and protects the entry that `open` has just read.
+      // Failing again gives the first error, and protects the entry again.
       return this.#loadAs(type, name, source.fill, limits);
     }
   }
@@ -254,13 +254,12 @@ export class Marshal {
     const { view } = this.document(source.open);
     const stored = this.typeOf(view);
     if (!couldBeInferred(stored)) throw new Misfit("it was saved with a schema");
-    const any = this.#import(untagged(this.fromC(view, stored)), anyType, this.address(anyType));
-    return this.#loadAs(
-      type,
-      name,
-      (out, options) => engine.c.svs_copy(any.view, out, options, engine.error),
-      undefined,
-    );
+    // Only a load with a type lifts the protection that the failed one has put on an entry.
+    const plain = untagged(this.#loadAs(stored, name, source.fill, undefined));
+    const any = this.#import(plain, anyType, this.address(anyType));
+    const copy: Source["fill"] = (out, options) =>
+      engine.c.svs_copy(any.view, out, options, engine.error);
+    return this.#loadAs(type, name, copy, undefined);
   }
 }
 
