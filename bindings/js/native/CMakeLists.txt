@@ -16,11 +16,11 @@ function(savestone_add_module target declarations)
   string(REGEX MATCHALL "\"[a-z_]+\"" exports "${declarations}")
   list(TRANSFORM exports REPLACE "\"(.*)\"" "_\\1")
   list(JOIN exports , exports)
-  add_executable(${target} ${CMAKE_CURRENT_BINARY_DIR}/struct_sizes.c)
+  add_executable(${target} ${CMAKE_CURRENT_BINARY_DIR}/struct_sizes.c no_folders.c)
   target_link_libraries(${target} PRIVATE ${ARGN} savestone::savestone)
   target_link_options(${target} PRIVATE -Oz --no-entry -sMODULARIZE -sEXPORT_NAME=start
                       -sENVIRONMENT=web,worker -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
-                      -sALLOW_TABLE_GROWTH -sINITIAL_HEAP=1MB -sEXPORTED_FUNCTIONS=${exports}
+                      -sMALLOC=emmalloc -sALLOW_TABLE_GROWTH -sINITIAL_HEAP=1MB -sEXPORTED_FUNCTIONS=${exports}
                       -sEXPORTED_RUNTIME_METHODS=addFunction -sINCOMING_MODULE_JS_API=instantiateWasm)
 endfunction()
 
