@@ -37,6 +37,20 @@ struct Order {
     void serialize(auto &archive) { archive(argument, target, delay, count, speed, range); }
 };
 
+// Cereal would take std::byte one at a time.
+namespace cereal {
+static void save(BinaryOutputArchive &archive, const std::vector<std::byte> &bytes) {
+    archive(bytes.size(), binary_data(bytes.data(), bytes.size()));
+}
+
+static void load(BinaryInputArchive &archive, std::vector<std::byte> &bytes) {
+    size_t size;
+    archive(size);
+    bytes.resize(size);
+    archive(binary_data(bytes.data(), size));
+}
+} // namespace cereal
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -71,16 +85,21 @@ svs::store open_store(const svs_key *key = nullptr) {
 
 svs::slot open_slot(const svs_key *key = nullptr) { return must(open_store(key).open_slot("a")); }
 
-void write_durably(std::string_view bytes) {
-    const fs::path temporary = folder() / "peer.tmp";
-    const int file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    bench_require(write(file, bytes.data(), bytes.size()) == std::ssize(bytes) && fsync(file) == 0,
-                  "the peer's write");
+void sync_path(const fs::path &path) {
+    const int file = open(path.c_str(), O_RDONLY);
+    bench_require(fsync(file) == 0, "the peer's sync");
     close(file);
+}
+
+void write_durably(auto write) {
+    const fs::path temporary = folder() / "peer.tmp";
+    std::ofstream stream(temporary, std::ios::binary);
+    write(stream);
+    stream.close();
+    bench_require(stream.good(), "the peer's write");
+    sync_path(temporary);
     fs::rename(temporary, folder() / "peer");
-    const int parent = open(folder().c_str(), O_RDONLY);
-    fsync(parent);
-    close(parent);
+    sync_path(folder());
 }
 
 std::string read_whole(const fs::path &path) {
@@ -127,11 +146,14 @@ void report(const std::string &shape, Times ours, const char *peer, Times theirs
 
 template <class T> Times time_cereal(const T &value, bool encrypted) {
     const auto save = [&] {
-        std::ostringstream stream;
-        cereal::BinaryOutputArchive{stream}(value);
-        std::string bytes = std::move(stream).str();
-        if (encrypted) apply_cipher(bytes, true);
-        write_durably(bytes);
+        write_durably([&](std::ostream &file) {
+            std::ostringstream plain;
+            cereal::BinaryOutputArchive{encrypted ? plain : file}(value);
+            if (!encrypted) return;
+            std::string bytes = std::move(plain).str();
+            apply_cipher(bytes, true);
+            file << bytes;
+        });
     };
     return time_both(save, [&] {
         T loaded;
@@ -247,7 +269,9 @@ void compare_json_save(const char *shape, const fs::path &path) {
             rapidjson::StringBuffer text;
             rapidjson::Writer writer(text);
             tree.Accept(writer);
-            write_durably({text.GetString(), text.GetSize()});
+            write_durably([&](std::ostream &file) {
+                file << std::string_view(text.GetString(), text.GetSize());
+            });
         },
         [&] {
             std::string text = read_whole(folder() / "peer");
