@@ -4,7 +4,7 @@ import { h } from "./dom.ts";
 import { card, keyPrompt, saveFailure, tableFailure } from "./messages.ts";
 import { connect, type Failure } from "./remote.ts";
 import { type Screen, saveScreen } from "./save.ts";
-import { readingForm, tableScreen } from "./table.ts";
+import { readingForm, sheetsNamedIn, tableScreen } from "./table.ts";
 import type { SaveOptions } from "./worker/save.ts";
 
 const find = <E extends HTMLElement>(selector: string) => document.querySelector(selector) as E;
@@ -46,13 +46,16 @@ async function showSave(file: File, options: SaveOptions): Promise<void> {
   }
 }
 
-async function showTable(file: File, options: TableOptions): Promise<void> {
+async function showTable(file: File, options: TableOptions, sheets: string[] = []): Promise<void> {
   if (!begin(file)) return;
   const table = connect("table");
-  const form = readingForm(options, (changed) => showTable(file, changed));
+  const form = readingForm(options, sheets, (changed) => showTable(file, changed, sheets));
   try {
-    show(tableScreen(table, file.name, await table.open(file, options), form));
+    show(tableScreen(table, options.sheet ?? file.name, await table.open(file, options), form));
   } catch (error) {
+    const named = sheetsNamedIn((error as Failure).message);
+    if (named.length > 0 && !options.sheet)
+      return showTable(file, { ...options, sheet: named[0] }, named);
     show({ content: [tableFailure(error as Failure, form)] });
   }
 }

@@ -48,7 +48,7 @@ function findings({ healthy, notes }: Health, overview: Overview): HTMLElement[]
   return [
     healthy
       ? verdict("good", "Healthy: every checksum holds and every entry decodes")
-      : verdict("fault", `Damaged: generation ${newest} is the newest that could be read`),
+      : verdict("fault", `Damaged: generation ${newest} is the newest that opens`),
     ...messages.values().map((message) => h("p.hint", {}, message)),
   ];
 }

@@ -14,9 +14,16 @@ type Opened = Awaited<ReturnType<TableSession["open"]>>;
 const DIALECTS = ["plain", "luban", "bakingsheet", "gameframework", "unreal", "godot", "tabtoy"];
 const ENCODINGS = ["utf-8", "gbk", "big5", "shift_jis", "euc-kr", "windows-1252"];
 
+/** A workbook that has several sheets is refused with their names. */
+export function sheetsNamedIn(message: string): string[] {
+  const list = message.split("its sheets are ")[1] ?? "";
+  return [...list.matchAll(/"(.+?)"(?=,|$)/g)].map((match) => match[1]!);
+}
+
 /** The options that say how to read the file. It is also shown when the file could not be read. */
 export function readingForm(
   options: TableOptions,
+  sheets: string[],
   reread: (options: TableOptions) => unknown,
 ): HTMLElement {
   const field = (
@@ -36,28 +43,39 @@ export function readingForm(
     const list = h("datalist", { id: name }, ...choices.map((choice) => new Option(choice)));
     return h("div", {}, h("label", {}, h("span", {}, label), input), choices.length > 0 && list);
   };
+  const choices = sheets.map((name) => new Option(name, name, false, name === options.sheet));
+  const sheet = h("select", { onchange: () => form.requestSubmit() }, ...choices);
+  const continues = h("input", { type: "checkbox", checked: options.continuation ?? false });
   const form = h(
     "form.reading",
     {},
+    sheets.length > 0 && h("label", {}, h("span", {}, "Sheet"), sheet),
     field("Id column", "key", "id, or the first"),
     field("Names in row", "namesRow", "the first"),
     field("Types in row", "typesRow", "none"),
     field("Dialect", "dialect", "plain", DIALECTS),
     field("Encoding", "encoding", "utf-8", ENCODINGS),
-    field("Sheet", "sheet", "the only one"),
+    h(
+      "details",
+      {},
+      h("summary", {}, "More"),
+      field("Separator", "separator", "as in the header"),
+      field("Decimal mark", "decimal", ". or ,"),
+      field("Comment mark", "comment", "none"),
+      h("label", {}, h("span", {}, "Continuation"), continues),
+    ),
     h("button", {}, "Read again"),
   );
   form.onsubmit = (event) => {
     event.preventDefault();
-    const given = [...form.querySelectorAll("input")].filter((input) => input.value.trim() !== "");
-    reread(
-      Object.fromEntries(
-        given.map(({ name, type, value }) => [
-          name,
-          type === "number" ? Number(value) : value.trim(),
-        ]),
-      ),
-    );
+    const given = [...form.querySelectorAll("input")]
+      .filter(({ name, value }) => name && value.trim())
+      .map(({ name, type, value }) => [name, type === "number" ? Number(value) : value.trim()]);
+    reread({
+      ...Object.fromEntries(given),
+      sheet: sheet.value || undefined,
+      continuation: continues.checked,
+    });
   };
   return form;
 }

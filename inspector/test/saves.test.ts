@@ -263,6 +263,16 @@ test("damaged, empty, foreign and newer files each get a clear message", async (
   await sees(page.getByRole("region", { name: "Health" }), "Damaged: generation 3");
   await sees(page.getByRole("heading", { level: 1 }), "Wolf ford");
 
+  // Its checksums hold, but its entries are not values.
+  await pick(
+    page,
+    "odd.sav",
+    await readFile(new URL("../../tests/journal/format-1/plain.sav", import.meta.url)),
+  );
+  await line(page, "a").click();
+  await sees(editor(page), "odd.sav: a:");
+  await sees(page.getByRole("region", { name: "Health" }), "Damaged");
+
   const newer = Buffer.alloc(64);
   small.copy(newer, 0, 0, 8);
   newer.writeUInt32LE(2, 8);

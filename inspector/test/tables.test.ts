@@ -50,9 +50,9 @@ test("a table that cannot be read says why, and can be read another way", async 
 test("any sheet of a workbook can be shown", async () => {
   await using page = await openInspector(browser);
   await pick(page, "book.xlsx", await readFile(new URL("book.xlsx", import.meta.url)));
-  await sees(page.getByRole("alert"), /Items.*Monsters/);
-  await readWith(page, "Sheet", "Monsters");
-  await sees(page.getByRole("option"), /A3.*already used/);
+  await sees(page.getByRole("grid"), "Sword");
+  await page.getByRole("combobox", { name: "Sheet" }).selectOption("Monsters");
+  await sees(page.getByRole("listbox"), /A3.*already used/);
 });
 
 test("a fault and a search lead to their cells in a table of 400,000 rows", async () => {
