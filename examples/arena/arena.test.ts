@@ -159,6 +159,22 @@ test("falling gives the last save or the checkpoint, never the lost game", async
   assert.equal(await pause(page), checkpoint);
 });
 
+test("hiding the tab saves at once", async () => {
+  await using player = await newPlayer();
+  const page = await visit(player);
+  await press(page, "Enter");
+  await hears(page, /Checkpoint saved/);
+  await hold(page, 7, "Space");
+  await page.evaluate(() => {
+    Object.defineProperty(document, "hidden", { value: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  });
+  const started = await page.evaluate(() => Date.now());
+  await hears(page, /saved: .* 0:07/);
+  assert.ok((await page.evaluate(() => Date.now())) - started < 3000, "before autosave is due");
+  assert.match(await reloadAndContinue(page), /0:07$/);
+});
+
 test("a second tab is turned away until the first has closed", async () => {
   await using player = await newPlayer();
   const first = await visit(player);
@@ -166,7 +182,8 @@ test("a second tab is turned away until the first has closed", async () => {
   await hears(first, /Checkpoint saved/);
   const second = await visit(player, /another/);
   await first.close();
-  await second.waitForFunction(async () => (await navigator.locks.query()).held?.length === 0);
+  const isLocked = () => second.evaluate(async () => (await navigator.locks.query()).held?.length);
+  while (await isLocked()) await second.waitForTimeout(20);
   await press(second, "Enter");
   await hears(second, /^Courtyard/);
 });

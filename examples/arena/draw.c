@@ -46,8 +46,8 @@ static void draw_floor(void) {
     const Color beyond = crypt ? GOLD : 0xB98CFFFF;
     canvas_glow(gate, HEIGHT / 2, 150, faded(beyond, 0.5F));
     canvas_rect(gate - 5, HEIGHT / 2 - GATE_HALF, 10, 2 * GATE_HALF, 5, beyond);
-    canvas_text(gate + (crypt ? 22 : -22), HEIGHT / 2, 12, crypt ? ALIGN_LEFT : ALIGN_RIGHT, beyond,
-                area_name(crypt ? COURTYARD : CRYPT));
+    canvas_text(gate + (crypt ? 22.0F : -22.0F), HEIGHT / 2, 12, crypt ? ALIGN_LEFT : ALIGN_RIGHT,
+                beyond, area_name(crypt ? COURTYARD : CRYPT));
 }
 
 static void draw_prop(const Prop *prop) {

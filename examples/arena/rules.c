@@ -32,7 +32,7 @@ constexpr float PLAYER_RADIUS = 13;
 constexpr float PROP_RADIUS = 30;
 
 const char *area_name(Area area) { return area == COURTYARD ? "Courtyard" : "Crypt"; }
-float full_health(PropKind kind) { return kind == BEACON ? 400 : kind == NEST ? 24 : 1; }
+float full_health(PropKind kind) { return kind == BEACON ? 400.0F : kind == NEST ? 24.0F : 1.0F; }
 float enemy_radius(const Enemy *enemy) { return breeds[enemy->breed].radius; }
 
 static float distance(Vector a, Vector b) { return hypotf(b.x - a.x, b.y - a.y); }

@@ -16,7 +16,7 @@ export interface GridOptions {
 /** A row, and the first column that it has. */
 type Slice = SheetRow & { left: number };
 
-/** For the monospaced font in style.css, and a cell's padding. */
+/** For the monospaced font in base.css, and a cell's padding. */
 const pixels = (characters: number) => Math.ceil(characters * 7.6) + 26;
 
 export class Grid {
