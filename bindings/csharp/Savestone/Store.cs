@@ -86,16 +86,16 @@ public sealed partial class Store : IDisposable
     public async Task<Slot> OpenAsync(string name, SlotOptions? options = null, IProgress<float>? progress = null)
     {
         Slot slot;
+        TaskCompletionSource<bool> read;
         using (Enter())
         {
             slot = Adopt(name, Check(svs_slot_open_async(Handle, Utf8(name), Describe(options), out var error), error));
-            slot.Opening = (Await<bool>(), progress);
+            slot.Opening = (read = Await<bool>(), progress);
         }
-        var read = slot.Opening!.Value.Done.Task;
         try
         {
             // Only the game's own code needs the game's thread.
-            await read.ConfigureAwait(legacy is not null || steps.Any(step => step.Run is not null));
+            await read.Task.ConfigureAwait(legacy is not null || steps.Any(step => step.Run is not null));
         }
         catch (SavestoneException)
         {

@@ -65,7 +65,7 @@ internal static class TableTests
         That(tables.Check().Any(note => note is { Kind: NoteKind.Fault, Line: 3 }));
     }
 
-    private record struct Stack([RowOf("items")] int Item, int Count);
+    private sealed record Stack([RowOf("items")] int Item, int Count);
 
     private sealed class Player
     {
