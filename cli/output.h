@@ -34,5 +34,9 @@ void clear_progress(void);
 /// Writes `text` with its control characters as escapes, but for line breaks and tabs if asked.
 void write_harmless(FILE *stream, const char *text, size_t size, bool keep_lines);
 
+#ifdef _WIN32
 /// Makes the standard streams pass bytes unchanged, and the console show them as UTF-8.
 void prepare_windows_streams(void);
+/// From C23; Windows' C library lacks it.
+char *strndup(const char *text, size_t most);
+#endif

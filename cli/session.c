@@ -96,11 +96,6 @@ static size_t folder_length_of(const char *path) {
     return length;
 }
 
-static char *copy_part(const char *text, size_t length) {
-    char *copy = calloc(length + 1, 1);
-    return copy ? memcpy(copy, text, length) : nullptr;
-}
-
 bool names_a_slot(const char *path) {
     const size_t length = split_generation(path, &(uint64_t){});
     return length > folder_length_of(path) + 4 && strncmp(path + length - 4, ".sav", 4) == 0;
@@ -132,7 +127,7 @@ exit_status check_store_path(const arguments *given) {
 
 /// A slot's lock and mirror are beside the file itself, not beside a link to it.
 static char *file_behind(const char *path) {
-    char *file = copy_part(path, split_generation(path, &(uint64_t){}));
+    char *file = strndup(path, split_generation(path, &(uint64_t){}));
 #ifdef _WIN32
     return file;
 #else

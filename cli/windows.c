@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <io.h>
 #include <stdlib.h>
+#include <string.h>
 #include <windows.h>
 
 static UINT shell_code_page;
@@ -15,4 +16,10 @@ void prepare_windows_streams(void) {
     _setmode(_fileno(stdout), _O_BINARY);
     shell_code_page = GetConsoleOutputCP();
     if (SetConsoleOutputCP(CP_UTF8)) atexit(restore_console);
+}
+
+char *strndup(const char *text, size_t most) {
+    const size_t length = strnlen(text, most);
+    char *copy = calloc(length + 1, 1);
+    return copy ? memcpy(copy, text, length) : nullptr;
 }
