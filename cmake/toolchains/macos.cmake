@@ -3,7 +3,8 @@
 set(CMAKE_SYSTEM_NAME Darwin)
 set(CMAKE_SYSTEM_PROCESSOR arm64)
 set(CMAKE_C_COMPILER zig cc -target aarch64-macos)
-set(CMAKE_C_ARCHIVE_CREATE "<CMAKE_C_COMPILER> ar qcs <TARGET> <OBJECTS>")
+find_program(zig zig REQUIRED)
+set(CMAKE_C_ARCHIVE_CREATE "${zig} ar qcs <TARGET> <OBJECTS>")
 set(CMAKE_C_ARCHIVE_FINISH "")
 set(CMAKE_INSTALL_NAME_TOOL true)
 # zig describes only libSystem. The folder here describes the system's libiconv as well.
