@@ -286,7 +286,8 @@ typedef struct svs_event {
     uint64_t generation;    ///< With `time` and `version`, of the save that was written or opened.
     int64_t time;
     uint32_t version;
-    /// How many of the slot's svs_save_async calls, oldest first, this answers; 0 for an autosave.
+    /// How many of the slot's svs_save_async calls, and other calls whose save gave SVS_PENDING,
+    /// this answers, oldest first; 0 for an autosave.
     uint32_t requests;
     bool stable;
     const svs_saves *saves; ///< For SVS_EVENT_LISTED.
