@@ -82,7 +82,7 @@ void compare(const std::string &size, size_t count) {
 
 } // namespace
 
-int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape): one should end the run
+int main(int argc, char **argv) {
     bench_start(argc, argv);
     if (!bench_wanted("cpp.")) return 0;
     compare("small", 20);

@@ -242,7 +242,7 @@ template <class Restore> double median_restore_ms(Level &level, Restore restore)
 // Each restore starts from the files, and ends when every object holds its state.
 void time_restores(const std::string &size, Level &level, Peer &peer) {
     for (const std::string kind : {"", ".shuffled", ".shuffled.batched"}) {
-        const std::string name = "scene.restore." + size + kind;
+        const std::string name = std::format("scene.restore.{}{}", size, kind);
         if (!bench_wanted(name.c_str())) continue;
         std::ranges::sort(level.order);
         {

@@ -115,6 +115,7 @@ svs_table *load(const std::string &path, const char *key = nullptr) {
     svs_table_options options = {};
     options.key = key;
     options.workbooks = svs_xlsx_reader();
+    if (path.ends_with("level_info.xlsx")) options.sheet = "等级经验数值表";
     svs_table *table = svs_table_load(path.c_str(), &options, &bench_error);
     bench_require(table, bench_error.message);
     return table;

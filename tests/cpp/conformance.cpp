@@ -76,7 +76,7 @@ Hero expected() {
         .lucky = std::nullopt,
         .gift = Stack{5, 1, false},
         .hand = Wand{200},
-        .special = {NAN, INFINITY, -INFINITY, -0.0, 5e-324},
+        .special = {std::nan(""), HUGE_VAL, -HUGE_VAL, -0.0, 5e-324},
         .quest = {"root", {{"left", {{"leaf", {}}}}, {"", {}}}},
     };
 }
@@ -91,7 +91,7 @@ TEST(cpp_reads_what_every_language_wrote) {
     for (const svs_save_info &save : all) {
         Hero hero = ok(ok(store.open_slot(save.name)).get<Hero>("hero"));
         assert_true(std::isnan(hero.special.at(0)));
-        hero.special[0] = NAN;
+        hero.special[0] = std::nan("");
         assert_true(svs::equal(hero, expected()));
     }
 }

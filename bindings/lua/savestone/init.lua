@@ -40,13 +40,18 @@ function savestone.encode(value, type, compression)
     return marshal.serialize(C.svs_to_bytes, value, type, native.new("svs_bytes_options", compression or 0))
 end
 
+local function read_described(read, bytes, type, into)
+    return marshal.load(type, into, function(view, options)
+        return read(native.span(bytes), view, options, native.error)
+    end)
+end
+
 local function parser(read, import)
     return function(bytes, type, into)
-        return marshal.load(type, into, function(view, options)
-            return read(native.span(bytes), view, options, native.error)
-        end, function(document)
-            return import(native.span(bytes), nil, document, native.error)
-        end)
+        if type then
+            return read_described(read, bytes, type, into)
+        end
+        return marshal.take_document(import(native.span(bytes), nil, marshal.made, native.error))
     end
 end
 

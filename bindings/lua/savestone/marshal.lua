@@ -12,7 +12,7 @@ local marshal = {}
 
 local scratch = native.buffer()
 local made = native.new("svs_document *[1]")
-local ANY = types.resolve("any")
+local ANY, CHARS = types.resolve("any"), ffi.typeof("const char *")
 
 ---@param description savestone.Type
 function marshal.c_type(description)
@@ -24,9 +24,12 @@ local function use_document(status, use, ...)
     if status ~= 0 then
         return native.failure()
     end
-    local document = ffi.gc(made[0], C.svs_document_destroy)
-    local result, message, failure = use(C.svs_document_value(document), document, ...)
-    C.svs_document_destroy(ffi.gc(document, nil))
+    local document = made[0]
+    local done, result, message, failure = pcall(use, C.svs_document_value(document), document, ...)
+    C.svs_document_destroy(document)
+    if not done then
+        error(result, 0)
+    end
     return result, message, failure
 end
 
@@ -38,7 +41,7 @@ local function view_of(cdata, description)
 end
 
 local function import(description, size, use, ...)
-    local span = native.new("svs_span", ffi.cast("const char *", flat.out.data), size)
+    local span = native.new("svs_span", ffi.cast(CHARS, flat.out.data), size)
     return use_document(C.svs_flat_import(span, description.in_c, nil, made, ERROR), use, ...)
 end
 
@@ -57,7 +60,9 @@ local known, known_count = {}, 0
 local guesses = {}
 
 local function describe(stored)
-    assert(native.result(C.svs_type_to_bytes(stored, scratch, ERROR)))
+    if C.svs_type_to_bytes(stored, scratch, ERROR) ~= 0 then
+        assert(native.failure())
+    end
     local key = ffi.string(scratch.data, scratch.size)
     if not known[key] then
         if known_count == 256 then
@@ -135,19 +140,23 @@ function marshal.to_lua(view, _, description)
         return native.failure()
     end
     any.start_reading()
-    return (description.read(ffi.cast("const uint8_t *", scratch.data), 0))
+    return (description.read(ffi.cast(flat.pointers.u8, scratch.data), 0))
 end
 
---- Makes a Lua value. With a type, `fill(value, options)` must fill a value of it; with none,
---- `open(document)` must make a document. An FFI struct is filled in place if `into` is given.
----@param given savestone.Typename?
+--- The Lua value of the document that a C function has just made in `marshal.made`.
+---@param status integer That function's result.
+function marshal.take_document(status)
+    return use_document(status, marshal.to_lua)
+end
+
+marshal.made = made
+
+--- The Lua value that `fill(value, options)` gives a value of a type. An FFI struct is filled in
+--- place if `into` is given.
+---@param given savestone.Typename
 ---@param into ffi.cdata*?
 ---@param fill fun(value: ffi.cdata*, options: ffi.cdata*): integer
----@param open fun(document: ffi.cdata*): integer
-function marshal.load(given, into, fill, open)
-    if not given then
-        return use_document(open(made), marshal.to_lua)
-    end
+function marshal.load(given, into, fill)
     local description = types.resolve(given)
     local options = native.new("svs_read_options")
     if description.ctype then

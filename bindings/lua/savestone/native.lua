@@ -179,9 +179,15 @@ end
 local C = native.library("savestone")
 native.C = C
 
---- ffi.new, for a struct whose members the type checker cannot know.
----@type fun(name: string, ...): any
-native.new = ffi.new
+local ctypes = {}
+
+--- ffi.new that parses each name once, for a struct whose members the type checker cannot know.
+---@param name string
+---@return any
+function native.new(name, ...)
+    ctypes[name] = ctypes[name] or ffi.typeof(name)
+    return ffi.new(ctypes[name], ...)
+end
 
 --- ffi.gc, likewise.
 ---@type fun(pointer: ffi.cdata*, free: function): any
@@ -227,9 +233,11 @@ function native.name(text)
     return text
 end
 
+local Span = ffi.typeof("svs_span")
+
 ---@param bytes string Must stay referenced while the span is used.
 function native.span(bytes)
-    return ffi.new("svs_span", bytes, #bytes)
+    return Span(bytes, #bytes)
 end
 
 ---@return any

@@ -43,10 +43,11 @@ end
 function Slot:get(key, type, into)
     local slot = handle(self)
     name_of(key)
+    if not type then
+        return marshal.take_document(C.svs_get_document(slot, key, marshal.made, ERROR))
+    end
     return marshal.load(type, into, function(view, options)
         return C.svs_get_with(slot, key, view, options, ERROR)
-    end, function(document)
-        return C.svs_get_document(slot, key, document, ERROR)
     end)
 end
 
