@@ -32,5 +32,17 @@ const notices = [
   "expat/COPYING",
   "zlib/LICENSE",
 ];
-const notice = (file: string) => `==== ${file}\n\n${readFileSync(`${sources}/${file}`, "utf8")}`;
-writeFileSync("THIRD-PARTY-LICENSES", notices.map(notice).join("\n"));
+const emscripten = execFileSync(
+  `${root}/scripts/build-wasm`,
+  ["--", "em-config", "EMSCRIPTEN_ROOT"],
+  { encoding: "utf8" },
+).trim();
+const notice = (name: string, file: string) => `==== ${name}\n\n${readFileSync(file, "utf8")}`;
+writeFileSync(
+  "THIRD-PARTY-LICENSES",
+  [
+    ...notices.map((file) => notice(file, `${sources}/${file}`)),
+    notice("emscripten/LICENSE", `${emscripten}/LICENSE`),
+    notice("musl/COPYRIGHT", `${emscripten}/system/lib/libc/musl/COPYRIGHT`),
+  ].join("\n"),
+);

@@ -81,7 +81,8 @@ export class Slot implements AsyncDisposable {
 
   /**
    * The entry, or undefined if there is none. One that cannot be read throws, and then cannot be
-   * overwritten until a get of it succeeds or it is removed.
+   * overwritten until it is removed, a new game starts, or a get of it succeeds. If the get that
+   * failed had a schema, one without does not count.
    */
   get<T = unknown>(key: string, schema?: Schema<T>): T | undefined {
     const [engine, slot] = [this.#engine, this.#handle];

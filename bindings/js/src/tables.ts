@@ -170,7 +170,7 @@ export class Table<Row = Record<string, unknown>> implements Disposable {
       const view = engine.allocate(structs.value.size);
       engine.c.svs_table_row_value(view, this.#table, row);
       this.#rowType ??= readType(engine, engine.u32(view));
-      return marshalOf(engine).fromC(view, this.#rowType) as Row;
+      return marshalOf(engine).convert(view, this.#rowType) as Row;
     });
   }
 

@@ -113,6 +113,33 @@ test("tables give rows by id, by position and by condition", async () => {
   await assert.rejects(loadTable(`${newFolder()}/none.csv`), { status: "absent" });
 });
 
+test("a row holds its lists, structs, members and gaps", async () => {
+  const types = ["int", "string[]", "{x:float,y:int?}", "enum(a|b=5)", "flags(p|q)", "string?"];
+  const columns = types.map((type, i) => ({ name: `c${i}`, type }));
+  const csv = 'c0,c1,c2,c3,c4,c5\n1,"x,y","1.5,2",b,p|q,\n';
+  using table = await parseTable(csv, { columns });
+  assert.deepEqual(table.at(0), {
+    c0: 1,
+    c1: ["x", "y"],
+    c2: { x: 1.5, y: 2 },
+    c3: "b",
+    c4: ["p", "q"],
+    c5: null,
+  });
+});
+
+test("a map's repeated key is refused with a schema, and kept without one", async () => {
+  await using store = await openStore({ memory: true });
+  const slot = await store.open("slot");
+  const rows = s.keyed(s.struct({ id: s.int, name: s.string, hp: s.int }), "id");
+  const row = { id: 1, name: "a", hp: 2 };
+  slot.put("rows", [row], rows);
+  assert.throws(() => slot.put("rows", [row, row], rows), /has the key "1" twice/);
+  assert.deepEqual(slot.get("rows"), [row]); // The stored map is now the guess.
+  slot.put("rows", [row, row]);
+  assert.deepEqual(slot.get("rows"), [row, row]);
+});
+
 test("t2, t3: other separators and encodings give the same table", async () => {
   const gbk = Buffer.from("id;name;price\r\n1;\xbb\xf0;1,5\r\n", "latin1");
   assert.deepEqual((await parseTable(gbk, { encoding: "gbk" })).at(0), {

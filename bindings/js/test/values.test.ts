@@ -149,6 +149,17 @@ function withoutSchema(): void {
     assert.deepEqual([back.first, decode(back.inner), back.last], ["x", { other: [1, 2] }, 2]);
   });
 
+  test("a getter may make the memory grow", () => {
+    const value = {
+      first: "x",
+      get size() {
+        return encode(new Uint8Array(100_000_000)).length > 0;
+      },
+      last: "y",
+    };
+    assert.deepEqual(decode(encode(value)), { first: "x", size: true, last: "y" });
+  });
+
   test("damage is noticed", () => {
     const bytes = encode({ gold: 5 });
     for (let i = 0; i < bytes.length; i++) {

@@ -1,7 +1,7 @@
 // Walking a decoded entry where it lies in C's memory, which svs_schema_add has laid out.
 import type { Engine, Pointer } from "../native/engine.ts";
-import { anyKinds } from "../values/any.ts";
-import { pathStep, Reader } from "../values/flat.ts";
+import { ANY_CONTENTS, ANY_SIZE, anyKinds, MEMBER_SIZE, MEMBER_VALUE } from "../values/any.ts";
+import { memoryOf, pathStep } from "../values/memory.ts";
 import { readerOf } from "../values/read.ts";
 import { decodeText } from "../values/text.ts";
 import type { Type } from "../values/types.ts";
@@ -12,8 +12,6 @@ export interface View {
   readonly data: Pointer;
 }
 
-// An svs_any has its kind, then its contents. An svs_any_member has its key, then its value.
-const [ANY_CONTENTS, ANY_SIZE, MEMBER_VALUE, MEMBER_SIZE] = [8, 16, 8, 24];
 const anyLeaves = anyKinds.map((kind) => ({ kind, exact: true }) as Type);
 
 /** What a view holds, seen through optionals and `any`. */
@@ -112,9 +110,8 @@ export class Contents {
     if (kind === "null") return kind;
     if (kind === "union") return this.count ? "" : this.#case.name;
     if (!this.isNumber && kind !== "bool" && kind !== "enum" && kind !== "flags") return "";
-    // These lie in memory just as they do in the flat form.
     const type = this.type.kind === "any" ? anyLeaves[anyKinds.indexOf(kind as never)]! : this.type;
-    const value = readerOf(type)(new Reader(this.#engine.bytes, this.#engine.view, this.#data));
+    const value = readerOf(type)(memoryOf(this.#engine), this.#data);
     return String(kind === "f32" ? Number((value as number).toPrecision(7)) : value);
   }
 }

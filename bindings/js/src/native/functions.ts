@@ -23,8 +23,6 @@ export const coreFunctions = [
   "svs_document_value",
   "svs_document_allocator",
   "svs_document_destroy",
-  "svs_flat_write",
-  "svs_flat_import",
   "svs_json_write",
   "svs_to_bytes",
   "svs_from_bytes",

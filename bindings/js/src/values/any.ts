@@ -1,5 +1,17 @@
 // Values of no known shape, as an svs_any.
-import { Misfit, type Reader, setMember, type Writer } from "./flat.ts";
+import type { Pointer } from "../native/engine.ts";
+import {
+  type Memory,
+  Misfit,
+  type Read,
+  readBlock,
+  readSigned,
+  readString,
+  readUnsigned,
+  readWord,
+  setMember,
+  type Writer,
+} from "./memory.ts";
 import { classOf, type Dictionary, isTag, isWide, revive, storedObject } from "./tags.ts";
 
 /** In the order of `svs_any_kind`. */
@@ -15,6 +27,9 @@ export const anyKinds = [
   "object",
 ] as const;
 const [NULL, BOOL, INT, UINT, FLOAT, STRING, BYTES, LIST, OBJECT] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+
+// An svs_any has its kind, then its contents. An svs_any_member has its key, then its value.
+export const [ANY_CONTENTS, ANY_SIZE, MEMBER_VALUE, MEMBER_SIZE] = [8, 16, 8, 24];
 
 // More than the 200 keys past which C takes an object for a dictionary.
 const SAMPLE = 256;
@@ -34,101 +49,109 @@ function sampled<T>(writer: Writer, items: T[]): T[] {
   return Array.from({ length: SAMPLE }, (_, i) => items[Math.round(i * stride)]!);
 }
 
-function writeList(writer: Writer, items: unknown[]): void {
+function writeList(writer: Writer, items: unknown[], at: Pointer): void {
   const count = items.length;
-  writer.u8(LIST);
-  writer.u32(count);
+  const first = writer.list(at, count, ANY_SIZE);
   let i = 0;
   try {
-    for (; i < count; i++) writeAny(writer, items[i]);
+    for (; i < count; i++) writeAny(writer, items[i], first + i * ANY_SIZE);
   } catch (thrown) {
     throw Misfit.within(thrown, i);
   }
 }
 
-function writeObject(writer: Writer, object: Dictionary): void {
+function writeObject(writer: Writer, object: Dictionary, at: Pointer): void {
   const keys = sampled(writer, Object.keys(object));
-  writer.u8(OBJECT);
-  writer.u32(keys.length);
+  let member = writer.list(at, keys.length, MEMBER_SIZE);
   for (const key of keys) {
-    writer.key(key);
+    writer.key(member, key);
     try {
-      writeAny(writer, object[key]);
+      writeAny(writer, object[key], member + MEMBER_VALUE);
     } catch (thrown) {
       throw Misfit.within(thrown, key);
     }
+    member += MEMBER_SIZE;
   }
 }
 
-export function writeAny(writer: Writer, value: unknown): void {
+export function writeAny(writer: Writer, value: unknown, at: Pointer): void {
   if (--writer.untypedLeft < 0) throw new Misfit("it has too many values");
+  const contents = at + ANY_CONTENTS;
   if (isInteger(value)) {
-    writer.u8(INT);
-    writer.integer(value);
+    writer.i32(at, INT);
+    writer.integer(contents, value);
   } else if (typeof value === "number") {
-    writer.u8(FLOAT);
-    writer.f64(value);
+    writer.i32(at, FLOAT);
+    writer.view.setFloat64(contents, value, true);
   } else if (typeof value === "string") {
-    writer.u8(STRING);
-    writer.string(value);
+    writer.i32(at, STRING);
+    writer.string(contents, value);
   } else if (typeof value === "boolean") {
-    writer.u8(BOOL);
-    writer.u8(Number(value));
+    writer.i32(at, BOOL);
+    writer.i32(contents, Number(value));
   } else if (value === null) {
-    writer.u8(NULL);
+    writer.i32(at, NULL);
   } else if (typeof value === "bigint" && isWide(value)) {
-    writer.u8(value < 2n ** 63n ? INT : UINT);
-    writer.bigint(value);
+    writer.i32(at, value < 2n ** 63n ? INT : UINT);
+    writer.bits(contents, value, 8);
   } else if (isBytes(value)) {
-    writer.u8(BYTES);
-    writer.block(value.length, value);
+    writer.i32(at, BYTES);
+    writer.block(contents, value);
   } else {
     writer.descend();
-    if (Array.isArray(value)) writeList(writer, sampled(writer, value));
-    else writeObject(writer, storedObject(value));
+    writer.i32(at, Array.isArray(value) ? LIST : OBJECT);
+    if (Array.isArray(value)) writeList(writer, sampled(writer, value), contents);
+    else writeObject(writer, storedObject(value), contents);
     writer.depth--;
   }
 }
 
-/** An object of `count` members, or the value that it is the tagged form of. */
-export function readMembers(
-  reader: Reader,
-  readKey: (reader: Reader) => unknown,
-  readValue: (reader: Reader) => unknown,
+/** Reads a list of members as an object or, with `tags`, as the value that it is the tagged form of. */
+export function membersReader(
+  size: number,
+  readKey: Read,
+  valueOffset: number,
+  readValue: Read,
   tags: boolean,
-): unknown {
-  const count = reader.u32();
-  const object = {};
-  for (let i = 0; i < count; i++) {
-    const key = (readKey(reader) ?? "") as string;
-    if (tags && count === 1 && isTag(key)) return revive(key, readValue(reader));
-    setMember(object, key, readValue(reader));
-  }
-  return object;
+): Read {
+  return (memory, at) => {
+    const count = readWord(memory, at + 4);
+    const object = {};
+    for (let i = 0, member = readWord(memory, at); i < count; i++, member += size) {
+      const key = (readKey(memory, member) ?? "") as string;
+      const value = readValue(memory, member + valueOffset);
+      if (tags && count === 1 && isTag(key)) return revive(key, value);
+      setMember(object, key, value);
+    }
+    return object;
+  };
 }
 
-const readKey = (reader: Reader) => reader.key();
+const readObject = membersReader(MEMBER_SIZE, readString, MEMBER_VALUE, readAny, true);
 
-export function readAny(reader: Reader): unknown {
-  switch (reader.u8()) {
+export function readAny(memory: Memory, at: Pointer): unknown {
+  const contents = at + ANY_CONTENTS;
+  switch (readWord(memory, at)) {
     case NULL:
       return null;
     case BOOL:
-      return reader.u8() !== 0;
+      return memory.bytes[contents] !== 0;
     case INT:
-      return reader.integer(true);
+      return readSigned(memory, contents);
     case UINT:
-      return reader.integer(false);
+      return readUnsigned(memory, contents);
     case FLOAT:
-      return reader.f64();
+      return memory.view.getFloat64(contents, true);
     case STRING:
-      return reader.text(reader.u32());
+      return readString(memory, contents);
     case BYTES:
-      return reader.block(reader.u32());
+      return readBlock(memory, contents);
     case OBJECT:
-      return readMembers(reader, readKey, readAny, true);
+      return readObject(memory, contents);
   }
   const items = [];
-  for (let left = reader.u32(); left > 0; left--) items.push(readAny(reader));
+  const first = readWord(memory, contents);
+  const count = readWord(memory, contents + 4);
+  for (let i = 0; i < count; i++) items.push(readAny(memory, first + i * ANY_SIZE));
   return items;
 }

@@ -1,7 +1,8 @@
 // Code made for one struct or list. A shared closure meets every shape, so the JavaScript engine can
 // specialise it for none; these are several times as fast. Each gives undefined where the page's
 // Content-Security-Policy forbids making code.
-import { Misfit, type Read, type Write } from "./flat.ts";
+import type { Pointer } from "../native/engine.ts";
+import { Misfit, type Read, type Write, type Writer } from "./memory.ts";
 
 let allowed = true;
 let made = 0;
@@ -25,11 +26,12 @@ function generate<T>(
     // The number keeps the engine from sharing one function, and its feedback, between types.
     const make = new Function(
       "parts",
-      `{${Object.keys(helpers)}}`,
+      ...Object.keys(helpers),
       `"use strict"; ${named} return ${source} // ${++made}`,
     );
-    return make(parts, helpers);
-  } catch {
+    return make(parts, ...Object.values(helpers));
+  } catch (thrown) {
+    if (thrown instanceof SyntaxError) throw thrown; // A fault here, which must not pass for a policy.
     allowed = false;
     return undefined;
   }
@@ -37,25 +39,33 @@ function generate<T>(
 
 export function generateStructReader(
   names: readonly string[],
+  offsets: readonly number[],
   parts: readonly Read[],
 ): Read | undefined {
   const key = (name: string) => (name === "__proto__" ? `[${literal(name)}]` : literal(name));
-  return generate(parts, {}, `(r) => ({${names.map((name, i) => `${key(name)}: part${i}(r)`)}})`);
+  const members = names.map((name, i) => `${key(name)}: part${i}(m, at + ${offsets[i]})`);
+  return generate(parts, {}, `(m, at) => ({${members}})`);
 }
 
-export function generateListReader(length: number | undefined, element: Read): Read | undefined {
-  const short = (count: number) => `[${new Array(count).fill("part0(r)")}]`;
+/** With a `length`, the elements are in place. */
+export function generateListReader(
+  length: number | undefined,
+  size: number,
+  element: Read,
+): Read | undefined {
+  const short = (count: number) =>
+    `[${Array.from({ length: count }, (_, i) => `part0(m, at + ${i * size})`)}]`;
   if (length !== undefined && length <= 16)
-    return generate([element], {}, `(r) => ${short(length)}`);
+    return generate([element], {}, `(m, at) => ${short(length)}`);
   // A literal has no spare room, and holds numbers unboxed.
   return generate(
     [element],
     {},
-    `(r) => {
-    const count = ${length ?? "r.u32()"};
+    `(m, at) => {
+    const count = ${length ?? "m.view.getInt32(at + 4, true); at = m.view.getInt32(at, true)"};
     if (count === 3) return ${short(3)};
     const items = new Array(count);
-    for (let i = 0; i < count; i++) items[i] = part0(r);
+    for (let i = 0; i < count; i++) items[i] = part0(m, at + i * ${size});
     return items;
   }`,
   );
@@ -66,6 +76,7 @@ export const otherKeys = () => new Misfit("it has other keys");
 /** `check` throws unless given an object. With `exact`, that must have just these keys, in order. */
 export function generateStructWriter(
   names: readonly string[],
+  offsets: readonly number[],
   parts: readonly Write[],
   exact: boolean,
   check: (value: unknown) => void,
@@ -78,12 +89,12 @@ export function generateStructWriter(
   return generate(
     parts,
     { names, check, within: Misfit.within, otherKeys },
-    `(w, v) => {
+    `(w, v, at) => {
     if (typeof v !== "object" || v === null || v.constructor !== Object) check(v);
     ${exact ? sameKeys : ""}
     let field = 0;
     try {
-      ${names.map((name, i) => `field = ${i}; part${i}(w, v[${literal(name)}]);`).join("\n")}
+      ${names.map((name, i) => `field = ${i}; part${i}(w, v[${literal(name)}], at + ${offsets[i]});`).join("\n")}
     } catch (thrown) {
       throw within(thrown, names[field]);
     }
@@ -91,21 +102,25 @@ export function generateStructWriter(
   );
 }
 
-/** Writes the first `count` of the items. */
-export type WriteItems = (
-  writer: Parameters<Write>[0],
-  items: ArrayLike<unknown>,
-  count: number,
-) => void;
+/** Makes room for the elements of the list or array `at`, and gives the place of the first. */
+export type Place = (writer: Writer, count: number, at: Pointer) => Pointer;
 
-export function generateItemsWriter(element: Write): WriteItems | undefined {
+/** `check` throws unless given an array. */
+export function generateListWriter(
+  size: number,
+  element: Write,
+  place: Place,
+  check: (value: unknown) => void,
+): Write | undefined {
   return generate(
     [element],
-    { within: Misfit.within },
-    `(w, items, count) => {
+    { place, check, within: Misfit.within },
+    `(w, items, at) => {
+    if (!Array.isArray(items)) check(items);
+    const count = items.length, first = place(w, count, at);
     let i = 0;
     try {
-      for (; i < count; i++) part0(w, items[i]);
+      for (; i < count; i++) part0(w, items[i], first + i * ${size});
     } catch (thrown) {
       throw within(thrown, i);
     }

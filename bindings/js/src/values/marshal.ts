@@ -3,7 +3,7 @@
 import { type Engine, type Pointer, perEngine } from "../native/engine.ts";
 import * as structs from "../native/structs.ts";
 import { SavestoneError } from "../results.ts";
-import { Misfit, Reader, Writer } from "./flat.ts";
+import { Misfit, memoryOf, Writer } from "./memory.ts";
 import { readerOf } from "./read.ts";
 import { untagged } from "./tags.ts";
 import { decodeText } from "./text.ts";
@@ -23,9 +23,6 @@ const MOST_KNOWN_TYPES = 512;
 const MOST_UNTYPED = 256;
 
 type Mode = "sample" | "old guess";
-
-// One writer is reused, unless a getter of the value that it is writing starts another.
-let spare: WeakRef<Writer> | undefined;
 
 export class Marshal {
   readonly #engine: Engine;
@@ -90,6 +87,12 @@ export class Marshal {
       engine.c.svs_schema_destroy(schema);
       throw thrown;
     }
+    for (const [type, address] of added) {
+      const { size, fields } = engine.read(structs.type, address);
+      type.size = size;
+      for (const [i, field] of (type.fields ?? []).entries())
+        field.offset = engine.u32(fields + i * structs.field.size + structs.field.offsets.offset);
+    }
     return { schema, root: added.get(root)! };
   }
 
@@ -133,23 +136,19 @@ export class Marshal {
     mode?: Mode,
   ): { view: Pointer; cut: boolean } {
     const engine = this.#engine;
-    const writer = spare?.deref() ?? new Writer();
-    const reference = spare?.deref() ? spare : new WeakRef(writer);
-    spare = undefined;
+    const writer = new Writer(engine);
+    writer.sampling = mode === "sample";
+    if (mode === "old guess") writer.untypedLeft = MOST_UNTYPED;
+    engine.defer(() => writer.free());
     try {
-      writer.sampling = mode === "sample";
-      if (mode === "old guess") writer.untypedLeft = MOST_UNTYPED;
-      writerOf(type)(writer, value);
-      const { view } = this.document((made) =>
-        engine.frame(() => {
-          const flat = engine.make(structs.span, engine.copy(writer.bytes.subarray(0, writer.at)));
-          return engine.c.svs_flat_import(flat, address, 0, made, engine.error);
-        }),
-      );
-      return { view, cut: writer.cut };
-    } finally {
-      writer.reset();
-      spare = reference;
+      const data = writer.take(type.size!);
+      writerOf(type)(writer, value, data);
+      return { view: engine.make(structs.value, { type: address, data }), cut: writer.cut };
+    } catch (thrown) {
+      writer.free();
+      // A getter of the value has used savestone, and made the memory grow under the writer.
+      if (writer.bytes.length === 0) return this.#import(value, type, address, mode);
+      throw thrown;
     }
   }
 
@@ -157,12 +156,7 @@ export class Marshal {
     try {
       return type && this.#import(value, type, this.address(type), mode).view;
     } catch (thrown) {
-      // C refuses what only it checks, such as a string past the stored type's limit.
-      if (
-        thrown instanceof Misfit ||
-        (thrown instanceof SavestoneError && thrown.status === "mismatch")
-      )
-        return undefined;
+      if (thrown instanceof Misfit) return undefined;
       throw thrown;
     }
   }
@@ -193,13 +187,10 @@ export class Marshal {
     });
   }
 
+  /** Reads an svs_value that has the layout of `type`. */
   fromC(view: Pointer, type: Type, name = ""): unknown {
     const engine = this.#engine;
-    const buffer = engine.buffer();
-    engine.check(engine.c.svs_flat_write(view, 0, buffer, engine.error));
-    return named(name, () =>
-      readerOf(type)(new Reader(engine.bytes, engine.view, engine.u32(buffer))),
-    );
+    return named(name, () => readerOf(type)(memoryOf(engine), engine.u32(view + 4)));
   }
 
   json(view: Pointer, indent = 0): string {
@@ -250,15 +241,20 @@ export class Marshal {
 
   /** Reads with a schema what was saved without one, where a Map or a Date has a tagged form. */
   #adopt(source: Source, type: Type, name: string): unknown {
-    const engine = this.#engine;
     const { view } = this.document(source.open);
     const stored = this.typeOf(view);
     if (!couldBeInferred(stored)) throw new Misfit("it was saved with a schema");
     // Only a load with a type lifts the protection that the failed one has put on an entry.
     const plain = untagged(this.#loadAs(stored, name, source.fill, undefined));
     const any = this.#import(plain, anyType, this.address(anyType));
+    return this.convert(any.view, type, name);
+  }
+
+  /** Reads an svs_value of any layout, or of another type. */
+  convert(view: Pointer, type: Type, name = ""): unknown {
+    const engine = this.#engine;
     const copy: Source["fill"] = (out, options) =>
-      engine.c.svs_copy(any.view, out, options, engine.error);
+      engine.c.svs_copy(view, out, options, engine.error);
     return this.#loadAs(type, name, copy, undefined);
   }
 }

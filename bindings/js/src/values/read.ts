@@ -1,44 +1,52 @@
-// For each type, the function that makes its JavaScript value from the flat form.
-import { readAny, readMembers } from "./any.ts";
-import { Misfit, type Read, type Reader, setMember } from "./flat.ts";
+// For each type, the function that makes its JavaScript value from C's memory.
+import { membersReader, readAny } from "./any.ts";
 import { generateListReader, generateStructReader } from "./generate.ts";
+import {
+  Misfit,
+  type Read,
+  readBlock,
+  readSigned,
+  readString,
+  readUnsigned,
+  readWord,
+  setMember,
+} from "./memory.ts";
 import { isTag, revive } from "./tags.ts";
 import type { Field, Kind, Type } from "./types.ts";
 
-const NULL_STRING = 2 ** 32 - 1;
-
 const leaves: { [K in Kind]?: Read } = {
-  bool: (reader) => reader.u8() !== 0,
-  i8: (reader) => reader.view.getInt8(reader.take(1)),
-  i16: (reader) => reader.view.getInt16(reader.take(2), true),
-  i32: (reader) => reader.view.getInt32(reader.take(4), true),
-  i64: (reader) => reader.integer(true),
-  u8: (reader) => reader.u8(),
-  u16: (reader) => reader.view.getUint16(reader.take(2), true),
-  u32: (reader) => reader.u32(),
-  u64: (reader) => reader.integer(false),
-  f32: (reader) => reader.view.getFloat32(reader.take(4), true),
-  f64: (reader) => reader.f64(),
-  string(reader) {
-    const size = reader.u32();
-    return size === NULL_STRING ? null : reader.text(size);
-  },
-  bytes: (reader) => reader.block(reader.u32()),
+  bool: ({ view }, at) => view.getUint8(at) !== 0,
+  i8: ({ view }, at) => view.getInt8(at),
+  i16: ({ view }, at) => view.getInt16(at, true),
+  i32: readWord,
+  i64: readSigned,
+  u8: ({ view }, at) => view.getUint8(at),
+  u16: ({ view }, at) => view.getUint16(at, true),
+  u32: ({ view }, at) => view.getUint32(at, true),
+  u64: readUnsigned,
+  f32: ({ view }, at) => view.getFloat32(at, true),
+  f64: ({ view }, at) => view.getFloat64(at, true),
+  bytes: readBlock,
   any: readAny,
 };
 
-function readSafeInteger(reader: Reader): number {
-  const value = reader.integer(true);
+const readSafeInteger: Read = (memory, at) => {
+  const value = readSigned(memory, at);
   if (typeof value === "bigint") throw new Misfit(`${value} is too large for s.int; use s.i64`);
   return value;
-}
+};
 
 function wideReader({ kind, form, exact }: Type): Read {
   if (exact) return leaves[kind]!;
-  if (form === "Date") return (reader) => new Date(readSafeInteger(reader));
+  if (form === "Date") return (memory, at) => new Date(readSafeInteger(memory, at) as number);
   if (form !== "bigint") return readSafeInteger;
-  if (kind === "i64") return (reader) => reader.view.getBigInt64(reader.take(8), true);
-  return (reader) => reader.view.getBigUint64(reader.take(8), true);
+  if (kind === "i64") return ({ view }, at) => view.getBigInt64(at, true);
+  return ({ view }, at) => view.getBigUint64(at, true);
+}
+
+/** For what starts with a pointer that may be null. */
+function orNull(read: Read): Read {
+  return (memory, at) => (readWord(memory, at) ? read(memory, at) : null);
 }
 
 /** A member's tag as the value of its type's element. */
@@ -58,59 +66,64 @@ function enumReader(type: Type): Read {
     const tag = tagValue(type, member);
     names.set(Number.isSafeInteger(Number(tag)) ? Number(tag) : tag, member.name);
   }
-  return (reader) => names.get(read(reader));
+  return (memory, at) => names.get(read(memory, at));
 }
 
 function structReader({ fields, exact }: Type): Read {
   const names = fields!.map(({ name }) => name);
+  const offsets = fields!.map(({ offset }) => offset!);
   const parts = fields!.map(({ holds }) => readerOf(holds!.type));
   if (exact && names.length === 1 && isTag(names[0]!))
-    return (reader) => revive(names[0]!, parts[0]!(reader));
+    return (memory, at) => revive(names[0]!, parts[0]!(memory, at));
   return (
-    generateStructReader(names, parts) ??
-    ((reader) => {
+    generateStructReader(names, offsets, parts) ??
+    ((memory, at) => {
       const object = {};
-      for (let i = 0; i < names.length; i++) setMember(object, names[i]!, parts[i]!(reader));
+      for (let i = 0; i < names.length; i++)
+        setMember(object, names[i]!, parts[i]!(memory, at + offsets[i]!));
       return object;
     })
   );
 }
 
 function dictionaryReader({ element, form, exact }: Type): Read {
-  const [key, value] = element!.type.fields!.map(({ holds }) => readerOf(holds!.type)) as [
-    Read,
-    Read,
-  ];
-  if (form === "object") return (reader) => readMembers(reader, key, value, exact ?? false);
-  return (reader) => {
+  const { size, fields } = element!.type;
+  const [key, value] = fields!.map(({ holds }) => readerOf(holds!.type)) as [Read, Read];
+  const offset = fields![1]!.offset!;
+  if (form === "object") return membersReader(size!, key, offset, value, exact ?? false);
+  return (memory, at) => {
     const map = new Map();
-    for (let left = reader.u32(); left > 0; left--) map.set(key(reader), value(reader));
+    let entry = readWord(memory, at);
+    for (let left = readWord(memory, at + 4); left > 0; left--, entry += size!)
+      map.set(key(memory, entry), value(memory, entry + offset));
     return map;
   };
 }
 
 function listReader({ kind, element, form, limit }: Type): Read {
-  if (typeof form === "function") {
-    return (reader) => new form(reader.block(reader.u32() * form.BYTES_PER_ELEMENT).buffer);
-  }
+  const size = element!.type.size!;
+  if (typeof form === "function")
+    return (memory, at) => new form(readBlock(memory, at, size).buffer);
   const length = kind === "array" ? limit : undefined;
   const read = readerOf(element!.type);
-  const readItems =
-    generateListReader(length, read) ??
-    ((reader: Reader) => {
+  const readItems: Read =
+    generateListReader(length, size, read) ??
+    ((memory, at) => {
       const items = [];
-      for (let left = length ?? reader.u32(); left > 0; left--) items.push(read(reader));
+      const first = length === undefined ? readWord(memory, at) : at;
+      const count = length ?? readWord(memory, at + 4);
+      for (let i = 0; i < count; i++) items.push(read(memory, first + i * size));
       return items;
     });
-  return form === "Set" ? (reader) => new Set(readItems(reader) as unknown[]) : readItems;
+  return form === "Set" ? (memory, at) => new Set(readItems(memory, at) as unknown[]) : readItems;
 }
 
 function unionReader({ fields }: Type): Read {
   const parts = fields!.map(({ holds }) => holds && readerOf(holds.type));
-  return (reader) => {
-    const index = reader.u32();
-    const [{ name }, read] = [fields![index]!, parts[index]];
-    return read ? { [name]: read(reader) } : name;
+  return (memory, at) => {
+    const index = readWord(memory, at);
+    const [{ name, offset }, read] = [fields![index]!, parts[index]];
+    return read ? { [name]: read(memory, at + offset!) } : name;
   };
 }
 
@@ -123,7 +136,7 @@ function makeReader(type: Type): Read {
       return enumReader(type);
     case "flags": {
       const read = leaves[type.element!.type.kind]!;
-      return (reader) => flagNames(type, BigInt(read(reader) as number));
+      return (memory, at) => flagNames(type, BigInt(read(memory, at) as number));
     }
     case "struct":
       return structReader(type);
@@ -132,9 +145,11 @@ function makeReader(type: Type): Read {
     case "array":
     case "list":
       return listReader(type);
+    case "string":
+      return type.nullable ? orNull(readString) : readString;
     case "optional": {
       const read = readerOf(type.element!.type);
-      return (reader) => (reader.u8() ? read(reader) : null);
+      return orNull((memory, at) => read(memory, readWord(memory, at)));
     }
     case "union":
       return unionReader(type);
@@ -145,7 +160,7 @@ function makeReader(type: Type): Read {
 
 export function readerOf(type: Type): Read {
   if (!type.read) {
-    type.read = (reader) => type.read!(reader); // For the parts of a type that holds itself.
+    type.read = (memory, at) => type.read!(memory, at); // For the parts of a type that holds itself.
     try {
       type.read = makeReader(type);
     } catch (thrown) {

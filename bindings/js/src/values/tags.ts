@@ -1,6 +1,6 @@
 // With no schema, a value that JSON has no form for is stored as an object with one key, its tag:
 // a Set is {"$set": [...]}.
-import { Misfit, setMember } from "./flat.ts";
+import { Misfit, setMember } from "./memory.ts";
 
 export type Dictionary = Record<string, unknown>;
 type Pair = { key: unknown; value: unknown };

@@ -1,7 +1,7 @@
 // Types, whether a schema describes them or C does.
 import type { Engine, Pointer } from "../native/engine.ts";
 import * as structs from "../native/structs.ts";
-import type { Read, Write } from "./flat.ts";
+import type { Read, Write } from "./memory.ts";
 
 /** In the order of `svs_kind`, which starts at 1. */
 export const kinds = [
@@ -48,8 +48,8 @@ export interface Field {
   readonly tag?: bigint;
   readonly was?: readonly string[] | undefined;
   readonly initial?: { readonly value: unknown } | undefined;
-  /** In C's memory, for a type from there. */
-  readonly offset?: number;
+  /** In C's memory, once C has laid out the type. */
+  offset?: number;
 }
 
 export interface Type {
@@ -67,9 +67,10 @@ export interface Type {
   readonly key?: string;
   readonly nullable?: boolean;
   readonly removed?: readonly string[] | undefined;
-  /** These two are for a type from C, while that lasts. */
+  /** For a type from C, while that lasts. */
   readonly address?: Pointer;
-  readonly size?: number;
+  /** In C's memory, once C has laid it out. */
+  size?: number;
   read?: Read;
   write?: Write;
 }

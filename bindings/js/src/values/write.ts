@@ -1,12 +1,8 @@
-// For each type, the function that checks a JavaScript value and writes its flat form.
+// For each type, the function that checks a JavaScript value and writes it into C's memory.
+import type { Pointer } from "../native/engine.ts";
 import { isBytes, isInteger, writeAny } from "./any.ts";
-import { Misfit, type Write, type Writer } from "./flat.ts";
-import {
-  generateItemsWriter,
-  generateStructWriter,
-  otherKeys,
-  type WriteItems,
-} from "./generate.ts";
+import { generateListWriter, generateStructWriter, otherKeys, type Place } from "./generate.ts";
+import { Misfit, type Write, type Writer } from "./memory.ts";
 import { flagNames, tagValue } from "./read.ts";
 import { classOf, type Dictionary, isObject, isTag, isWide, storedObject } from "./tags.ts";
 import type { Field, Kind, Type } from "./types.ts";
@@ -15,92 +11,108 @@ import type { Field, Kind, Type } from "./types.ts";
 
 /** A schema takes -0, which arithmetic easily leaves, for 0. */
 function narrowWriter(size: 1 | 2 | 4, least: number, most: number, exact: boolean): Write {
-  return (writer, value) => {
+  return (writer, value, at) => {
     const whole = exact ? isInteger(value) : Number.isInteger(value);
     if (!whole || (value as number) < least || (value as number) > most) {
       throw Misfit.of(value, `an integer from ${least} to ${most}`);
     }
-    writer.u32(value as number);
-    writer.at -= 4 - size;
+    writer.bits(at, value as number, size);
   };
 }
 
-function writeWide(writer: Writer, value: unknown, signed: boolean, exact: boolean): void {
+function writeWide(
+  writer: Writer,
+  value: unknown,
+  at: Pointer,
+  signed: boolean,
+  exact: boolean,
+): void {
   if (
     Number.isSafeInteger(value) &&
     (signed || (value as number) >= 0) &&
     (!exact || isInteger(value))
   ) {
-    writer.integer(value as number);
+    writer.integer(at, value as number);
   } else if (
     typeof value === "bigint" &&
     value === (signed ? BigInt.asIntN(64, value) : BigInt.asUintN(64, value)) &&
     (!exact || isWide(value))
   ) {
-    writer.bigint(value);
+    writer.bits(at, value, 8);
   } else {
     throw Misfit.of(value, `${signed ? "a signed" : "an unsigned"} 64-bit integer`);
   }
 }
 
-const writeExactInteger: Write = (writer, value) => {
-  if (isInteger(value)) writer.integer(value);
-  else writeWide(writer, value, true, true);
+const writeExactInteger: Write = (writer, value, at) => {
+  if (isInteger(value)) writer.integer(at, value);
+  else writeWide(writer, value, at, true, true);
 };
 
-const writeSafeInteger: Write = (writer, value) => {
+const writeSafeInteger: Write = (writer, value, at) => {
   if (!Number.isSafeInteger(value)) throw Misfit.of(value, "a safe integer");
-  writer.integer(value as number);
+  writer.integer(at, value as number);
 };
 
-const writeDate: Write = (writer, value) => {
+const writeDate: Write = (writer, value, at) => {
   const time = classOf(value) === "Date" ? (value as Date).getTime() : Number.NaN;
   if (Number.isNaN(time)) throw Misfit.of(value, "a valid Date");
-  writer.integer(time);
+  writer.integer(at, time);
 };
 
-const writeI32: Write = (writer, value) => {
+const writeI32: Write = (writer, value, at) => {
   if (typeof value !== "number" || (value | 0) !== value)
     throw Misfit.of(value, "a 32-bit integer");
-  writer.u32(value);
+  writer.i32(at, value);
 };
 
-const writeF32: Write = (writer, value) => {
+const writeF32: Write = (writer, value, at) => {
   if (
     typeof value !== "number" ||
     (Math.abs(Math.fround(value)) === Infinity && Number.isFinite(value))
   ) {
     throw Misfit.of(value, "a number that an f32 can hold");
   }
-  const at = writer.take(4);
   writer.view.setFloat32(at, value, true);
 };
 
-const writeExactF32: Write = (writer, value) => {
+const writeExactF32: Write = (writer, value, at) => {
   if (typeof value !== "number" || !Object.is(Math.fround(value), value))
     throw Misfit.of(value, "an f32");
-  writeF32(writer, value);
+  writeF32(writer, value, at);
 };
 
 const leaves: { [K in Kind]?: Write } = {
-  bool(writer, value) {
+  bool(writer, value, at) {
     if (typeof value !== "boolean") throw Misfit.of(value, "a boolean");
-    writer.u8(value ? 1 : 0);
+    writer.view.setUint8(at, value ? 1 : 0);
   },
-  f64(writer, value) {
+  f64(writer, value, at) {
     if (typeof value !== "number") throw Misfit.of(value, "a number");
-    writer.f64(value);
-  },
-  string(writer, value) {
-    if (typeof value !== "string") throw Misfit.of(value, "a string");
-    writer.string(value);
-  },
-  bytes(writer, value) {
-    if (!isBytes(value)) throw Misfit.of(value, "a Uint8Array");
-    writer.block(value.length, value);
+    writer.view.setFloat64(at, value, true);
   },
   any: writeAny,
 };
+
+/** A type that a C game stored may have a limit. */
+function checkCount(count: number, limit: number | undefined): void {
+  if (limit && count > limit) throw new Misfit(`its length of ${count} is over ${limit}`);
+}
+
+function stringWriter({ nullable, limit }: Type): Write {
+  return (writer, value, at) => {
+    if (typeof value === "string") checkCount(writer.string(at, value), limit);
+    else if (value !== null || !nullable) throw Misfit.of(value, "a string");
+  };
+}
+
+function bytesWriter({ limit }: Type): Write {
+  return (writer, value, at) => {
+    if (!isBytes(value)) throw Misfit.of(value, "a Uint8Array");
+    checkCount(value.length, limit);
+    writer.block(at, value);
+  };
+}
 
 function integerWriter({ kind, form, exact = false }: Type): Write {
   const signed = kind[0] === "i";
@@ -111,7 +123,8 @@ function integerWriter({ kind, form, exact = false }: Type): Write {
     return narrowWriter((bits / 8) as 1 | 2 | 4, least, least + 2 ** bits - 1, exact);
   }
   if (exact && signed) return writeExactInteger;
-  if (exact || form === "bigint") return (writer, value) => writeWide(writer, value, signed, exact);
+  if (exact || form === "bigint")
+    return (writer, value, at) => writeWide(writer, value, at, signed, exact);
   return form === "Date" ? writeDate : writeSafeInteger;
 }
 
@@ -141,10 +154,7 @@ function memberWriter(type: Type): Write {
     return bits;
   };
   const bitsOf = type.kind === "enum" ? tagOf : flagsOf;
-  return (writer, value) => {
-    writer.bigint(bitsOf(value));
-    writer.at -= 8 - size;
-  };
+  return (writer, value, at) => writer.bits(at, bitsOf(value), size);
 }
 
 // ---- Containers ----
@@ -153,16 +163,26 @@ function checkObject(value: unknown): asserts value is Dictionary {
   if (!isObject(value)) throw Misfit.of(value, "an object");
 }
 
+function checkArray(value: unknown): asserts value is unknown[] {
+  if (!Array.isArray(value)) throw Misfit.of(value, "an array");
+}
+
 function fieldWriter({ holds, initial }: Field): Write {
   const write = writerOf(holds!.type);
   return initial
-    ? (writer, value) => write(writer, value === undefined ? initial.value : value)
+    ? (writer, value, at) => write(writer, value === undefined ? initial.value : value, at)
     : write;
 }
 
-function writePart(write: Write, writer: Writer, value: unknown, step: string | number): void {
+function writePart(
+  write: Write,
+  writer: Writer,
+  value: unknown,
+  at: Pointer,
+  step: string | number,
+): void {
   try {
-    write(writer, value);
+    write(writer, value, at);
   } catch (thrown) {
     throw Misfit.within(thrown, step);
   }
@@ -170,10 +190,11 @@ function writePart(write: Write, writer: Writer, value: unknown, step: string | 
 
 function structWriter({ fields, exact = false }: Type): Write {
   const names = fields!.map(({ name }) => name);
+  const offsets = fields!.map(({ offset }) => offset!);
   const parts = fields!.map(fieldWriter);
   const write: Write =
-    generateStructWriter(names, parts, exact, checkObject) ??
-    ((writer, value) => {
+    generateStructWriter(names, offsets, parts, exact, checkObject) ??
+    ((writer, value, at) => {
       checkObject(value);
       const keys = exact ? Object.keys(value) : names;
       if (keys.length !== names.length) throw otherKeys();
@@ -181,84 +202,114 @@ function structWriter({ fields, exact = false }: Type): Write {
         const name = names[i]!;
         if (keys[i] !== name) throw otherKeys();
         const inherited = !Object.hasOwn(value, name) && name in Object.prototype;
-        writePart(parts[i]!, writer, inherited ? undefined : value[name], name);
+        writePart(parts[i]!, writer, inherited ? undefined : value[name], at + offsets[i]!, name);
       }
     });
   const tagged = exact && names.length === 1 && isTag(names[0]!);
-  return tagged ? (writer, value) => write(writer, storedObject(value)) : write;
+  return tagged ? (writer, value, at) => write(writer, storedObject(value), at) : write;
 }
 
-function dictionaryWriter({ element, form, exact }: Type): Write {
-  const [writeKey, writeValue] = element!.type.fields!.map(fieldWriter) as [Write, Write];
-  const writeEntry = (writer: Writer, key: unknown, value: unknown) => {
-    writeKey(writer, key);
-    writePart(writeValue, writer, value, typeof key === "number" ? key : String(key));
+function placeOf({ kind, element, limit }: Type): Place {
+  const size = element!.type.size!;
+  if (kind === "array") {
+    return (_, count, at) => {
+      if (count !== limit) throw new Misfit(`it has ${count} elements, not ${limit}`);
+      return at;
+    };
+  }
+  return (writer, count, at) => {
+    checkCount(count, limit);
+    return writer.list(at, count, size);
   };
-  if (form === "Map") {
-    return (writer, value) => {
+}
+
+function dictionaryWriter(type: Type): Write {
+  const { size, fields } = type.element!.type;
+  const [writeKey, writeValue] = fields!.map(fieldWriter) as [Write, Write];
+  const place = placeOf(type);
+  const writeEntries = <K>(writer: Writer, keys: K[], itemOf: (key: K) => unknown, at: Pointer) => {
+    let entry = place(writer, keys.length, at);
+    for (const key of keys) {
+      writeKey(writer, key, entry);
+      const step = typeof key === "number" ? key : String(key);
+      writePart(writeValue, writer, itemOf(key), entry + fields![1]!.offset!, step);
+      entry += size!;
+    }
+  };
+  if (type.form === "Map") {
+    return (writer, value, at) => {
       if (classOf(value) !== "Map") throw Misfit.of(value, "a Map");
       const map = value as Map<unknown, unknown>;
-      writer.u32(map.size);
-      for (const [key, item] of map) writeEntry(writer, key, item);
+      writeEntries(writer, [...map.keys()], (key) => map.get(key), at);
     };
   }
-  return (writer, value) => {
-    const object = exact ? storedObject(value) : value;
+  return (writer, value, at) => {
+    const object = type.exact ? storedObject(value) : value;
     checkObject(object);
-    const keys = Object.keys(object);
-    writer.u32(keys.length);
-    for (const key of keys) writeEntry(writer, key, object[key]);
+    writeEntries(writer, Object.keys(object), (key) => object[key], at);
   };
 }
 
-function listWriter({ kind, element, form, limit }: Type): Write {
+function listWriter(type: Type): Write {
+  const { element, form, exact, key } = type;
+  const size = element!.type.size!;
   if (typeof form === "function") {
-    return (writer, value) => {
+    return (writer, value, at) => {
       if (classOf(value) !== form.name) throw Misfit.of(value, `a ${form.name}`);
-      writer.block((value as Float32Array).length, value as Float32Array);
+      writer.block(at, value as Float32Array, size);
     };
   }
-  const write = writerOf(element!.type);
-  const writeItems: WriteItems =
-    generateItemsWriter(write) ??
-    ((writer, items, count) => {
-      for (let i = 0; i < count; i++) writePart(write, writer, items[i], i);
+  const [write, place] = [writerOf(element!.type), placeOf(type)];
+  const writeItems: Write =
+    generateListWriter(size, write, place, checkArray) ??
+    ((writer, items, at) => {
+      checkArray(items);
+      const count = items.length;
+      const first = place(writer, count, at);
+      for (let i = 0; i < count; i++) writePart(write, writer, items[i], first + i * size, i);
     });
-  return (writer, value) => {
-    if (form === "Set" && classOf(value) !== "Set") throw Misfit.of(value, "a Set");
-    const items = form === "Set" ? [...(value as Set<unknown>)] : value;
-    if (!Array.isArray(items)) throw Misfit.of(items, "an array");
-    if (kind !== "array") writer.u32(items.length);
-    else if (items.length !== limit)
-      throw new Misfit(`it has ${items.length} elements, not ${limit}`);
-    writeItems(writer, items, items.length);
+  if (form === "Set") {
+    return (writer, value, at) => {
+      if (classOf(value) !== "Set") throw Misfit.of(value, "a Set");
+      writeItems(writer, [...(value as Set<unknown>)], at);
+    };
+  }
+  if (!exact || !key) return writeItems;
+  // C would refuse a repeated key only once it is too late for another guess.
+  return (writer, value, at) => {
+    writeItems(writer, value, at);
+    const rows = value as Dictionary[];
+    if (new Set(rows.map((row) => row[key])).size < rows.length) throw otherKeys();
   };
 }
 
 function optionalWriter({ element, exact }: Type): Write {
   const write = writerOf(element!.type);
-  return (writer, value) => {
-    const none = value === null || (value === undefined && !exact);
-    writer.u8(none ? 0 : 1);
-    if (!none) write(writer, value);
+  const size = element!.type.size!;
+  return (writer, value, at) => {
+    if (value === null || (value === undefined && !exact)) return;
+    const held = writer.take(size);
+    writer.i32(at, held);
+    write(writer, value, held);
   };
 }
 
 function unionWriter({ fields }: Type): Write {
-  const caseOf = lookUp(fields!, ({ holds }, index) => ({
+  const caseOf = lookUp(fields!, ({ holds, offset }, index) => ({
     index,
+    offset,
     write: holds && writerOf(holds.type),
   }));
-  return (writer, value) => {
+  return (writer, value, at) => {
     const names = isObject(value) ? Object.keys(value) : [value];
     if (names.length !== 1)
       throw new Misfit(`it has ${names.length} keys; a union's value has one`);
     const name = names[0] as string;
-    const { index, write } = caseOf(name);
+    const { index, offset, write } = caseOf(name);
     if (!write !== (name === value))
       throw Misfit.of(value, write ? `{ ${name}: ... }` : `"${name}"`);
-    writer.u32(index);
-    if (write) writePart(write, writer, (value as Dictionary)[name], name);
+    writer.i32(at, index);
+    if (write) writePart(write, writer, (value as Dictionary)[name], at + offset!, name);
   };
 }
 
@@ -267,8 +318,9 @@ function makeWriter(type: Type): Write {
     case "f32":
       return type.exact ? writeExactF32 : writeF32;
     case "string":
-      if (!type.nullable) return leaves.string!;
-      return (writer, value) => (value === null ? writer.u32(-1) : leaves.string!(writer, value));
+      return stringWriter(type);
+    case "bytes":
+      return bytesWriter(type);
     case "enum":
     case "flags":
       return memberWriter(type);
@@ -291,9 +343,9 @@ function makeWriter(type: Type): Write {
 export function writerOf(type: Type): Write {
   if (!type.write) {
     // For the parts of a type that holds itself, and so could be given a value that does.
-    type.write = (writer, value) => {
+    type.write = (writer, value, at) => {
       writer.descend();
-      type.write!(writer, value);
+      type.write!(writer, value, at);
       writer.depth--;
     };
     try {
