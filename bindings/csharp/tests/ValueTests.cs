@@ -209,7 +209,10 @@ internal static class ValueTests
     {
         Items(Values.FromBytes<After[]>(Values.ToBytes(new[] { Before.Wizard, Before.Knight })), [After.Mage, After.Knight]);
         Items(Again(new[] { Wide.None, Wide.High, Wide.Both }), [Wide.None, Wide.High, Wide.Both]);
-        Fails(Status.Mismatch, "[1]", () => Values.ToBytes(new[] { Before.Knight, (Before)7 }));
+        Before[] nameless = [Before.Knight, (Before)7];
+        Fails(Status.Misuse, "[1]", () => Values.ToBytes(nameless));
+        using var store = NewStore();
+        Fails(Status.Misuse, "party[1]", () => store.Open("1").Put("party", nameless));
     }
 
     [Subclasses(typeof(Sword), typeof(Bow))]

@@ -1,17 +1,20 @@
 namespace Savestone.Marshalling;
 
-/// <summary>How one C# type is described to the core, and written and read in the flat form.</summary>
+/// <summary>How one C# type is described to the core, written into its memory, and read from the flat form.</summary>
 internal abstract unsafe class Codec
 {
     /// <summary>Whether the core takes it as a map's key.</summary>
     public virtual bool IsKey => false;
 
-    /// <summary>Whether its flat form is its memory.</summary>
+    /// <summary>Whether it is the same bytes here, in the core and in the flat form.</summary>
     public virtual bool IsRaw => false;
+
+    /// <summary>The members of a struct that holds only numbers, such as a vector.</summary>
+    public virtual Member[]? Numbers => null;
 
     public abstract svs_type* Describe(SchemaBuilder schema);
 
-    public abstract void WriteBoxed(FlatWriter writer, object? value);
+    public abstract void WriteBoxed(ValueWriter writer, object? value, Place to);
 
     public abstract object? ReadBoxed(FlatReader reader);
 
@@ -30,20 +33,20 @@ internal abstract unsafe class Codec
 
 internal abstract class Codec<T> : Codec
 {
-    public abstract void Write(FlatWriter writer, T value);
+    public abstract void Write(ValueWriter writer, T value, Place to);
 
     public abstract T Read(FlatReader reader);
 
-    public sealed override void WriteBoxed(FlatWriter writer, object? value) => Write(writer, (T)value!);
+    public sealed override void WriteBoxed(ValueWriter writer, object? value, Place to) => Write(writer, (T)value!, to);
 
     public sealed override object? ReadBoxed(FlatReader reader) => Read(reader);
 
-    public virtual void WriteArray(FlatWriter writer, T[] values)
+    public virtual void WriteArray(ValueWriter writer, T[] values, Place to)
     {
         int i = 0;
         try
         {
-            for (; i < values.Length; i++) Write(writer, values[i]);
+            for (; i < values.Length; i++) Write(writer, values[i], to.At(i));
         }
         catch (Fault fault) when (fault.At(i)) { }
     }
@@ -66,10 +69,10 @@ internal sealed unsafe class OptionalCodec<T>(Codec<T> inner) : Codec<T?> where 
 
     public override Codec For(Member member, object? sample) => new OptionalCodec<T>((Codec<T>)inner.For(member, sample));
 
-    public override void Write(FlatWriter writer, T? value)
+    public override void Write(ValueWriter writer, T? value, Place to)
     {
-        writer.Write(value is not null);
-        if (value is not null) inner.Write(writer, value);
+        if (value is null) to.SetNone();
+        else inner.Write(writer, value, writer.Some(to));
     }
 
     public override T? Read(FlatReader reader) => reader.Read<bool>() ? inner.Read(reader) : null;
@@ -85,10 +88,10 @@ internal sealed unsafe class RequiredCodec<T>(Codec<T> inner, bool empty) : Code
     public override Codec For(Member member, object? sample) =>
         new RequiredCodec<T>((Codec<T>)inner.For(member, sample), empty);
 
-    public override void Write(FlatWriter writer, T? value)
+    public override void Write(ValueWriter writer, T? value, Place to)
     {
-        if (value is not null) inner.Write(writer, value);
-        else if (empty) writer.Write(0);
+        if (value is not null) inner.Write(writer, value, to);
+        else if (empty) to.SetEmpty();
         else throw new Fault(Status.Misuse, "is null, which this format cannot hold");
     }
 
@@ -99,10 +102,10 @@ internal sealed unsafe class NullableCodec<T>(Codec<T> inner) : Codec<T?> where 
 {
     public override svs_type* Describe(SchemaBuilder schema) => schema.Wrap(Kind.Optional, inner);
 
-    public override void Write(FlatWriter writer, T? value)
+    public override void Write(ValueWriter writer, T? value, Place to)
     {
-        writer.Write(value.HasValue);
-        if (value.HasValue) inner.Write(writer, value.Value);
+        if (value is null) to.SetNone();
+        else inner.Write(writer, value.Value, writer.Some(to));
     }
 
     public override T? Read(FlatReader reader) => reader.Read<bool>() ? inner.Read(reader) : null;
@@ -115,11 +118,11 @@ internal sealed unsafe class ConvertedCodec<T, TSaved>(Codec<TSaved> saved, Func
 
     public override svs_type* Describe(SchemaBuilder schema) => saved.Describe(schema);
 
-    public override void Write(FlatWriter writer, T value)
+    public override void Write(ValueWriter writer, T value, Place to)
     {
         object? reference = typeof(T).IsValueType ? null : value;
         if (reference is not null) writer.Enter(reference);
-        saved.Write(writer, save(value) ?? throw new Fault(Status.Misuse, "was converted to null"));
+        saved.Write(writer, save(value) ?? throw new Fault(Status.Misuse, "was converted to null"), to);
         if (reference is not null) writer.Leave(reference);
     }
 

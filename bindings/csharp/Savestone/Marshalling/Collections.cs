@@ -5,11 +5,10 @@ internal sealed unsafe class ArrayCodec<T>(Codec<T> element) : Codec<T[]>
     public override svs_type* Describe(SchemaBuilder schema) =>
         typeof(T) == typeof(byte) ? svs_basic_type(Kind.Bytes) : schema.Wrap(Kind.List, element);
 
-    public override void Write(FlatWriter writer, T[] value)
+    public override void Write(ValueWriter writer, T[] value, Place to)
     {
-        writer.Write(value.Length);
         if (!element.IsRaw) writer.Enter(value);
-        element.WriteArray(writer, value);
+        element.WriteArray(writer, value, writer.Elements(to, value.Length));
         if (!element.IsRaw) writer.Leave(value);
     }
 
@@ -35,17 +34,17 @@ internal sealed unsafe class GridCodec<TGrid, T>(Codec<T> element) : Codec<TGrid
         return type;
     }
 
-    public override void Write(FlatWriter writer, TGrid value)
+    public override void Write(ValueWriter writer, TGrid value, Place to)
     {
         var grid = (Array)(object)value!;
         var dimensions = Enumerable.Range(0, grid.Rank).ToArray();
         if (dimensions.Any(d => grid.GetLowerBound(d) != 0)) throw new Fault(Status.Misuse, "does not count from 0");
-        lengths.Write(writer, [.. dimensions.Select(grid.GetLength)]);
+        lengths.Write(writer, [.. dimensions.Select(grid.GetLength)], to.Field(0));
         var all = new T[grid.Length];
         if (typeof(T).IsPrimitive) Buffer.BlockCopy(grid, 0, all, 0, Buffer.ByteLength(all));
         else all = [.. grid.Cast<T>()];
         writer.Enter(grid);
-        items.Write(writer, all);
+        items.Write(writer, all, to.Field(1));
         writer.Leave(grid);
     }
 
@@ -79,15 +78,15 @@ internal sealed unsafe class ListCodec<T>(Codec<T> element) : Codec<List<T>>
 
     public override svs_type* Describe(SchemaBuilder schema) => schema.Wrap(Kind.List, element);
 
-    public override void Write(FlatWriter writer, List<T> value)
+    public override void Write(ValueWriter writer, List<T> value, Place to)
     {
         if (value.GetType() != exact) throw Sliced(value, exact);
         int i = 0, count = value.Count;
-        writer.Write(count);
+        var first = writer.Elements(to, count);
         writer.Enter(value);
         try
         {
-            for (; i < count; i++) element.Write(writer, value[i]);
+            for (; i < count; i++) element.Write(writer, value[i], first.At(i));
         }
         catch (Fault fault) when (fault.At(i)) { }
         writer.Leave(value);
@@ -116,12 +115,12 @@ internal sealed unsafe class SequenceCodec<TCollection, T>(ArrayCodec<T> items, 
 
     public override Codec For(Member member, object? sample) => new SequenceCodec<TCollection, T>(items, sample);
 
-    public override void Write(FlatWriter writer, TCollection value)
+    public override void Write(ValueWriter writer, TCollection value, Place to)
     {
         if (!typeof(TCollection).IsInterface && value.GetType() != typeof(TCollection))
             throw Sliced(value, typeof(TCollection));
         writer.Enter(value);
-        items.Write(writer, [.. value]);
+        items.Write(writer, [.. value], to);
         writer.Leave(value);
     }
 
@@ -160,20 +159,20 @@ internal sealed unsafe class DictionaryCodec<TDictionary, TKey, TValue>(
     public override Codec For(Member member, object? sample) =>
         new DictionaryCodec<TDictionary, TKey, TValue>(keys, values, member.Take<RowOfAttribute>(), sample);
 
-    public override void Write(FlatWriter writer, TDictionary value)
+    public override void Write(ValueWriter writer, TDictionary value, Place to)
     {
         if (!typeof(TDictionary).IsInterface && value.GetType() != typeof(TDictionary))
             throw Sliced(value, typeof(TDictionary));
         KeyValuePair<TKey, TValue>[] pairs = [.. value];
         int i = 0;
-        writer.Write(pairs.Length);
+        var first = writer.Elements(to, pairs.Length);
         writer.Enter(value);
         try
         {
             for (; i < pairs.Length; i++)
             {
-                keys.Write(writer, pairs[i].Key);
-                values.Write(writer, pairs[i].Value);
+                keys.Write(writer, pairs[i].Key, first.At(i).Field(0));
+                values.Write(writer, pairs[i].Value, first.At(i).Field(1));
             }
         }
         catch (Fault fault) when (fault.At(pairs[i].Key)) { }

@@ -4,7 +4,7 @@ using static System.Linq.Expressions.Expression;
 
 namespace Savestone.Marshalling;
 
-internal delegate void MemberWriter<in T>(FlatWriter writer, T value, ref int at);
+internal delegate void MemberWriter<in T>(ValueWriter writer, T value, Place to, ref int at);
 
 internal delegate T MemberReader<out T>(FlatReader reader, ref int at);
 
@@ -17,19 +17,25 @@ internal static class Compiled
 
     public static MemberWriter<T> Writer<T>(Shape shape)
     {
-        ParameterExpression writer = Parameter(typeof(FlatWriter)), value = Parameter(typeof(T));
-        var at = Parameter(typeof(int).MakeByRefType());
-        List<Expression> body = [Empty()];
-        for (int i = 0; i < shape.Members.Length; i++)
+        ParameterExpression writer = Parameter(typeof(ValueWriter)), value = Parameter(typeof(T));
+        ParameterExpression to = Parameter(typeof(Place)), at = Parameter(typeof(int).MakeByRefType());
+
+        // Structs of numbers are written in line, which saves each two calls.
+        Expression Write(Member member, int index, Expression owner, Expression whole)
         {
-            var member = shape.Members[i];
-            var part = MakeMemberAccess(value, member.Info);
-            if (member.IsFresh) body.Add(Call(writer, "Write", [typeof(bool)], Constant(true)));
-            body.Add(member.Codec.IsRaw
-                ? Call(writer, "Write", [member.Type], part)
-                : Block(Assign(at, Constant(i)), Call(Constant(member.Codec), Method(member, "Write"), writer, part)));
+            ParameterExpression part = Variable(member.Type), place = Variable(typeof(Place));
+            var inField = Call(whole, nameof(Place.Field), null, Constant(index));
+            Expression[] write = member.Codec.IsRaw ? [Call(place, nameof(Place.Set), [member.Type], part)]
+                : member.Codec.Numbers is { } numbers ? [.. numbers.Select((number, i) => Write(number, i, part, place))]
+                : [Assign(at, Constant(index)), Call(Constant(member.Codec), Method(member, "Write"), writer, part, place)];
+            return Block([part, place], [
+                Assign(part, MakeMemberAccess(owner, member.Info)),
+                Assign(place, member.IsFresh ? Call(writer, nameof(ValueWriter.Some), null, inField) : inField),
+                .. write]);
         }
-        return Lambda<MemberWriter<T>>(Block(body), writer, value, at).Compile();
+
+        var body = Block([.. shape.Members.Select((member, i) => Write(member, i, value, to)), Empty()]);
+        return Lambda<MemberWriter<T>>(body, writer, value, to, at).Compile();
     }
 
     /// <summary>Null if a member is read-only, which only reflection can set.</summary>

@@ -17,13 +17,14 @@ internal sealed unsafe class ComponentEntryCodec<T>(Codec<T> states) : Codec<Com
         return entry;
     }
 
-    public override void Write(FlatWriter writer, ComponentEntry<T> value)
+    public override void Write(ValueWriter writer, ComponentEntry<T> value, Place to)
     {
-        writer.Write(value.Objects.Length);
-        foreach (var (path, state) in value.Objects)
+        var first = writer.Elements(to.Field(0), value.Objects.Length);
+        for (int i = 0; i < value.Objects.Length; i++)
         {
-            writer.WriteText(path);
-            states.Write(writer, state ?? throw new Fault(Status.Misuse, $"the state of \"{path}\" is null"));
+            var (path, state) = value.Objects[i];
+            writer.WriteText(path, first.At(i).Field(0));
+            states.Write(writer, state ?? throw new Fault(Status.Misuse, $"the state of \"{path}\" is null"), first.At(i).Field(1));
         }
     }
 

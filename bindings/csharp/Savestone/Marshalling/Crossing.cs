@@ -35,11 +35,9 @@ internal sealed unsafe class Crossing : IDisposable
     // Weak, so that a run of calls reuses the memory, and the collector takes it back afterwards.
     [ThreadStatic] private static WeakReference<Crossing>? spare;
 
-    private readonly FlatWriter writer = new();
+    private readonly ValueWriter writer = new();
     private readonly nint arena = svs_arena_create(0);
     private svs_read_options options;
-    private nint root;
-    private nuint rootSize;
     private bool inUse;
 
     private Crossing()
@@ -56,7 +54,6 @@ internal sealed unsafe class Crossing : IDisposable
         svs_buffer_free(Buffer);
         svs_arena_destroy(arena);
         Marshal.FreeHGlobal((nint)Buffer);
-        Marshal.FreeHGlobal(root);
     }
 
     /// <summary>For C to write into.</summary>
@@ -87,24 +84,16 @@ internal sealed unsafe class Crossing : IDisposable
         inUse = false;
     }
 
-    public svs_value Blank(svs_type* type)
-    {
-        if (type->size > rootSize)
-        {
-            nint larger = Marshal.AllocHGlobal((nint)type->size);
-            Marshal.FreeHGlobal(root);
-            (root, rootSize) = (larger, type->size);
-        }
-        return new svs_value { type = type, data = root };
-    }
+    public svs_value Blank(svs_type* type) => new() { type = type, data = (nint)writer.New(type).Data };
 
-    public svs_span Flatten<T>(Described<T> type, T value, string name)
+    public svs_value ToNative<T>(Described<T> type, T value, string name)
     {
         if (value is null && !typeof(T).IsValueType) throw Misuse($"{name}: the value is null");
+        var native = Blank(type.Type);
         try
         {
-            type.Codec.Write(writer, value);
-            return writer.Written;
+            type.Codec.Write(writer, value, new Place(native.type, (byte*)native.data));
+            return native;
         }
         catch (Fault fault)
         {
@@ -112,21 +101,11 @@ internal sealed unsafe class Crossing : IDisposable
         }
     }
 
-    public svs_value ToNative<T>(Described<T> type, T value, string name) => Import(Flatten(type, value, name), type.Type, name);
-
     public svs_value ToNative(Codec codec, svs_type* type, object? value)
     {
-        codec.WriteBoxed(writer, value);
-        return Import(writer.Written, type, "");
-    }
-
-    private svs_value Import(svs_span flat, svs_type* type, string name)
-    {
-        var value = Blank(type);
-        if (svs_flat_read(flat, value, options, out var error) == Status.Ok) return value;
-        var failure = Failure(error);
-        string path = failure.Path is "" || failure.Path[0] == '[' ? name + failure.Path : $"{name}.{failure.Path}";
-        throw new SavestoneException(failure.Status, $"{path}: {failure.Cause}") { Path = path, Cause = failure.Cause };
+        var native = Blank(type);
+        codec.WriteBoxed(writer, value, new Place(type, (byte*)native.data));
+        return native;
     }
 
     public T FromNative<T>(Described<T> type, svs_value value, string name)

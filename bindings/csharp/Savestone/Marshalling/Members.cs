@@ -27,6 +27,9 @@ internal sealed class Member(MemberInfo info, string name, List<Attribute> attri
     /// </summary>
     public bool IsFresh { get; set; }
 
+    /// <summary>Whether writing it only copies numbers, and so cannot fail.</summary>
+    public bool IsNumbers => !IsFresh && (Codec.IsRaw || Codec.Numbers is not null);
+
     public T? Take<T>() where T : Attribute
     {
         var found = attributes.OfType<T>().FirstOrDefault();

@@ -8,6 +8,9 @@ internal sealed unsafe class ObjectCodec<T>(Shape shape) : Codec<T>
     private MemberWriter<T>? write;
     private MemberReader<T>? read;
 
+    public override Member[]? Numbers =>
+        !isClass && shape.IsSettled && Array.TrueForAll(shape.Members, member => member.IsNumbers) ? shape.Members : null;
+
     public override svs_type* Describe(SchemaBuilder schema)
     {
         if (!schema.Define(this, Kind.Struct, exact, out var type)) return type;
@@ -21,7 +24,7 @@ internal sealed unsafe class ObjectCodec<T>(Shape shape) : Codec<T>
         return type;
     }
 
-    public override void Write(FlatWriter writer, T value)
+    public override void Write(ValueWriter writer, T value, Place to)
     {
         if (isClass)
         {
@@ -31,7 +34,7 @@ internal sealed unsafe class ObjectCodec<T>(Shape shape) : Codec<T>
         int at = 0;
         try
         {
-            (write ?? ChooseWriter())(writer, value, ref at);
+            (write ?? ChooseWriter())(writer, value, to, ref at);
         }
         catch (Fault fault) when (fault.In(shape.Members[at].Name)) { }
         if (isClass) writer.Leave(value!);
@@ -64,7 +67,7 @@ internal sealed unsafe class ObjectCodec<T>(Shape shape) : Codec<T>
 
     private MemberWriter<T> ChooseWriter()
     {
-        MemberWriter<T> reflecting = (writer, value, ref at) => shape.Write(writer, value!, ref at);
+        MemberWriter<T> reflecting = (writer, value, to, ref at) => shape.Write(writer, value!, to, ref at);
         return shape.IsSettled ? write = Compiled.IsPossible ? Compiled.Writer<T>(shape) : reflecting : reflecting;
     }
 
@@ -85,15 +88,15 @@ internal sealed unsafe class UnionCodec<T>(List<(Type Type, Codec Codec)> cases)
         return type;
     }
 
-    public override void Write(FlatWriter writer, T value)
+    public override void Write(ValueWriter writer, T value, Place to)
     {
         indexes ??= Enumerable.Range(0, cases.Count).ToDictionary(i => cases[i].Type);
         if (!indexes.TryGetValue(value!.GetType(), out int index)) throw Sliced(value, typeof(T));
         // A boxed struct can hold itself too, and does not enter by itself.
         bool isBoxed = value is ValueType;
-        writer.Write(index);
+        to.Set(index);
         if (isBoxed) writer.Enter(value);
-        cases[index].Codec.WriteBoxed(writer, value);
+        cases[index].Codec.WriteBoxed(writer, value, to.Field(index));
         if (isBoxed) writer.Leave(value);
     }
 

@@ -12,13 +12,14 @@ internal unsafe class RawCodec<T>(Kind kind) : Codec<T> where T : unmanaged
 
     public override svs_type* Describe(SchemaBuilder schema) => svs_basic_type(kind);
 
-    public sealed override void Write(FlatWriter writer, T value) => writer.Write(value);
+    public sealed override void Write(ValueWriter writer, T value, Place to) => to.Set(value);
 
     public sealed override T Read(FlatReader reader) => reader.Read<T>();
 
-    public sealed override void WriteArray(FlatWriter writer, T[] values)
+    public sealed override void WriteArray(ValueWriter writer, T[] values, Place to)
     {
-        fixed (T* from = values) writer.WriteBlock(from, (long)values.Length * sizeof(T));
+        long size = (long)values.Length * sizeof(T);
+        fixed (T* from = values) Buffer.MemoryCopy(from, to.Data, size, size);
     }
 
     public sealed override void ReadArray(FlatReader reader, T[] values)
@@ -54,10 +55,10 @@ internal sealed unsafe class StringCodec(bool nullable) : Codec<string?>
     public override svs_type* Describe(SchemaBuilder schema) =>
         schema.Add(new svs_type { kind = Kind.String, nullable = Flag(nullable) });
 
-    public override void Write(FlatWriter writer, string? value)
+    public override void Write(ValueWriter writer, string? value, Place to)
     {
-        if (value is null) writer.Write(nullable ? -1 : 0);
-        else writer.WriteText(value);
+        if (value is null) to.SetEmpty();
+        else writer.WriteText(value, to);
     }
 
     public override string? Read(FlatReader reader) => reader.ReadText();
@@ -70,7 +71,7 @@ internal unsafe class TextCodec<T>(Func<T, string> print, Func<string, T> parse)
 
     public override svs_type* Describe(SchemaBuilder schema) => svs_basic_type(Kind.String);
 
-    public override void Write(FlatWriter writer, T value) => writer.WriteText(print(value));
+    public override void Write(ValueWriter writer, T value, Place to) => writer.WriteText(print(value), to);
 
     public override T Read(FlatReader reader) => Parse(reader.ReadText()!);
 
@@ -97,10 +98,11 @@ internal sealed unsafe class WideNumberCodec<T>(Func<T, string> print, Func<stri
 
     public override svs_type* Describe(SchemaBuilder schema) => svs_basic_type(Kind.Any);
 
-    public override void Write(FlatWriter writer, T value)
+    public override void Write(ValueWriter writer, T value, Place to)
     {
-        writer.Write(AnyKind.String);
-        base.Write(writer, value);
+        // An svs_any starts with its kind and ends with its text.
+        to.Set((int)AnyKind.String);
+        base.Write(writer, value, new Place(null, to.Data + to.Type->size - sizeof(svs_span)));
     }
 
     public override T Read(FlatReader reader) => Parse(reader.Read<AnyKind>() switch

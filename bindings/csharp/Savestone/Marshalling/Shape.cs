@@ -58,12 +58,12 @@ internal sealed class Shape
     private int SourceOf(ParameterInfo parameter) => Array.FindIndex(Members, member =>
         Marshalling.Members.Alike(parameter.Name, member.Name) && parameter.ParameterType.IsAssignableFrom(member.Type));
 
-    public void Write(FlatWriter writer, object owner, ref int at)
+    public void Write(ValueWriter writer, object owner, Place to, ref int at)
     {
         for (at = 0; at < Members.Length; at++)
         {
-            if (Members[at].IsFresh) writer.Write(true);
-            Members[at].Codec.WriteBoxed(writer, Members[at].Get(owner));
+            var place = Members[at].IsFresh ? writer.Some(to.Field(at)) : to.Field(at);
+            Members[at].Codec.WriteBoxed(writer, Members[at].Get(owner), place);
         }
     }
 

@@ -36,9 +36,6 @@ internal static unsafe class Api
     public static extern Status svs_flat_write(
         svs_value value, in svs_limits limits, svs_buffer* flat, out svs_error error);
     [DllImport(Core)]
-    public static extern Status svs_flat_read(
-        svs_span flat, svs_value value, in svs_read_options options, out svs_error error);
-    [DllImport(Core)]
     public static extern Status svs_copy(
         svs_value from, svs_value value, in svs_read_options options, out svs_error error);
     [DllImport(Core)]
