@@ -4,6 +4,7 @@ public sealed unsafe partial class Slot
 {
     private static readonly nint Collector = Callbacks.To<Callback2>(Collect);
     private nint collector;
+    private bool isCollecting;
 
     /// <summary>Sets the summary that the next saves will carry.</summary>
     public void PutSummary(Summary summary)
@@ -75,7 +76,7 @@ public sealed unsafe partial class Slot
         using var call = Store.Enter();
         Store.RefuseInCallback("autosave cannot be started");
         Store.RemoveContext(collector);
-        collector = Store.AddContext(() => collect?.Invoke(this));
+        collector = Store.AddContext(() => RunCollector(collect));
         var options = new svs_autosave_options
         {
             interval = Seconds(interval),
@@ -105,6 +106,27 @@ public sealed unsafe partial class Slot
         using var call = Store.Enter();
         svs_autosave_hold(Pointer);
         return new Hold(this);
+    }
+
+    private void RunCollector(Action<Slot>? collect)
+    {
+        isCollecting = true;
+        try
+        {
+            collect?.Invoke(this);
+        }
+        finally
+        {
+            isCollecting = false;
+        }
+    }
+
+    // The core has the same rule for bound values.
+    private void RefuseStale(string key)
+    {
+        if (!isCollecting || known is null || known.Contains(key) || !Has(key)) return;
+        throw Misuse($"{key}: has not been read since the slot was reverted or restored, so autosave does not " +
+            "overwrite it. Get it first");
     }
 
     [MonoPInvokeCallback(typeof(Callback2))]
@@ -175,17 +197,19 @@ public sealed unsafe partial class Slot
     {
         if (chosen is { Source: null }) throw Misuse("the chosen save must come from Conflicts; pass null to keep this one");
         GoBack((slot, out error) => svs_slot_resolve(
-            slot, chosen?.Source is var (list, index) ? ((svs_saves*)list.Pointer)->items + index : null, out error));
+            slot, chosen?.Source is var (list, index) ? ((svs_saves*)list.Pointer)->items + index : null, out error),
+            keepsEntries: chosen is null);
         GC.KeepAlive(chosen);
     }
 
     private delegate Status SlotCall(nint slot, out svs_error error);
 
-    private void GoBack(SlotCall native)
+    private void GoBack(SlotCall native, bool keepsEntries = false)
     {
         using var call = Store.Enter();
         var status = native(Pointer, out var error);
         if (status == Status.Pending) Store.Migrate(this);
         else call.Check(status, error);
+        if (!keepsEntries) known = [];
     }
 }

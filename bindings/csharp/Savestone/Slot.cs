@@ -6,6 +6,8 @@ public sealed unsafe partial class Slot : IDisposable
     private readonly nint handle;
     // The core protects entries that it could not read. These failed later, on the way into C#.
     private readonly HashSet<string> unreadable = [];
+    // The entries that were read or put since the slot last went back, if it has.
+    private HashSet<string>? known;
     private float reported = -1;
     private bool isClosed;
 
@@ -54,8 +56,10 @@ public sealed unsafe partial class Slot : IDisposable
             throw Misuse($"{key}: could not be read, so it is not overwritten. Read it with a type that fits, " +
                 "remove it, or start a new game");
         }
+        RefuseStale(key);
         Check(svs_put(Pointer, Utf8(key), crossing.ToNative(Described<T>.ForSaves, value, key), out var error), error);
         unreadable.Remove(key);
+        known?.Add(key);
     }
 
     /// <summary>A new object with the entry's value. Fails with <see cref="Status.Absent"/> if there is none.</summary>
@@ -90,6 +94,7 @@ public sealed unsafe partial class Slot : IDisposable
     {
         using var call = Store.Enter();
         using var crossing = Crossing.Begin(Store.Limits);
+        RefuseStale(key);
         Check(svs_amend(Pointer, Utf8(key), crossing.ToNative(Described<T>.ForSaves, value, key), out var error), error);
     }
 
@@ -214,6 +219,7 @@ public sealed unsafe partial class Slot : IDisposable
         bool wasReadable = unreadable.Add(key);
         var result = take(crossing, value);
         if (wasReadable || !subset) unreadable.Remove(key);
+        known?.Add(key);
         return result;
     }
 }

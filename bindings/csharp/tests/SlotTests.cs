@@ -198,6 +198,25 @@ internal static class SlotTests
         That(store.Open("1") is { Info.IsStable: true } again && again.Get<int>("gold") == 2);
     }
 
+    public static void Autosave_does_not_undo_going_back()
+    {
+        using var store = NewStore();
+        var slot = store.Open("1");
+        int gold = 1;
+        slot.StartAutosave(into => into.Put("gold", gold));
+        slot.Save();
+        long first = slot.Info.Generation;
+        foreach (var goBack in new Action[] { slot.Revert, () => { slot.Save(); slot.Restore(first); } })
+        {
+            gold = 2;
+            goBack();
+            Fails(Status.Misuse, "gold: has not been read since", () => slot.Save());
+            gold = slot.Get<int>("gold");
+            Equal(gold, 1);
+            slot.Save();
+        }
+    }
+
     public static void What_a_callback_throws_fails_the_save_and_reaches_the_game()
     {
         using var store = NewStore();

@@ -195,6 +195,35 @@ internal static class ValueTests
         Equal(Again(new Positional(1) { Peak = 0 }).Peak, 0);
     }
 
+    private sealed record Unrolled(
+        Guid? Id = null, long? Seed = null, string? Code = null, Grown? Pet = null, bool[]? Fog = null,
+        Dictionary<int, DateTime>? Visits = null);
+
+    private sealed class Rolled
+    {
+        public Guid? Id = Guid.NewGuid();
+        public long? Seed = BitConverter.ToInt64(Guid.NewGuid().ToByteArray(), 0);
+        public string? Code = Guid.NewGuid().ToString();
+        public Grown? Pet = new();
+        public bool[]? Fog = new bool[5000];
+        public Dictionary<int, DateTime>? Visits = new() { [Guid.NewGuid().GetHashCode()] = DateTime.UtcNow };
+    }
+
+    private sealed class Bare;
+
+    public static void A_null_in_a_save_is_not_replaced_by_a_random_initializer()
+    {
+        string nulls = Values.ToJson(new Unrolled());
+        var loaded = Values.FromBytes<Rolled>(Values.ToBytes(new Unrolled()));
+        foreach (var rolled in new[] { loaded, Again(loaded), Values.FromJson<Rolled>(nulls) }) Equal(Values.ToJson(rolled), nulls);
+
+        var fresh = Values.FromBytes<Rolled[]>(Values.ToBytes(new Bare[] { new(), new() }));
+        That(fresh[0] is { Pet.Title: "novice", Fog.Length: 5000, Visits.Count: 1, Code.Length: 36 });
+        That(fresh[0].Id != fresh[1].Id && fresh[0].Seed != fresh[1].Seed && fresh[0].Pet!.Id != fresh[1].Pet!.Id);
+        Equal(Values.ToJson(Values.FromBytes<Unrolled>(Values.ToBytes(fresh[0]))), Values.ToJson(fresh[0]));
+        Equal(Values.ToJson(Again(fresh)), Values.ToJson(fresh));
+    }
+
     public static void A_forgotten_rename_says_which_attribute_to_add() =>
         Fails(Status.Mismatch, "[Was(\"Coins\")]; to drop it, add [Removed(\"Coins\")]", () => Values.FromBytes<Holder>(Values.ToBytes(new Old(1, 2))));
 

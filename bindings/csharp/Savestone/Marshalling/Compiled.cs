@@ -30,7 +30,7 @@ internal static class Compiled
                 : [Assign(at, Constant(index)), Call(Constant(member.Codec), Method(member, "Write"), writer, part, place)];
             return Block([part, place], [
                 Assign(part, MakeMemberAccess(owner, member.Info)),
-                Assign(place, member.IsFresh ? Call(writer, nameof(ValueWriter.Some), null, inField) : inField),
+                Assign(place, member.IsWrapped ? Call(writer, nameof(ValueWriter.Some), null, inField) : inField),
                 .. write]);
         }
 
@@ -56,7 +56,8 @@ internal static class Compiled
                 : Call(Constant(member.Codec), Method(member, "Read"), reader));
             Expression set = Assign(MakeMemberAccess(made, targets[i]!), values[i]);
             if (!member.Codec.IsRaw) reads.Add(Assign(at, Constant(i)));
-            reads.Add(member.IsFresh ? IfThen(Assign(present[i], Call(reader, "Read", [typeof(bool)])), read) : read);
+            var isPresent = Call(Constant(member), nameof(Member.ReadPresence), null, reader);
+            reads.Add(member.IsFresh ? IfThen(Assign(present[i], isPresent), read) : read);
             sets.Add(member.IsFresh ? IfThen(present[i], set) : set);
         }
 

@@ -139,7 +139,7 @@ internal sealed unsafe class Crossing : IDisposable
             $"{Described<T>.ForSaves.Label} cannot be filled in place, since it is not one plain class. Load a new one instead");
     }
 
-    private FlatReader Export(svs_value value)
+    public FlatReader Export(svs_value value)
     {
         Check(svs_flat_write(value, options.limits, Buffer, out var error), error);
         return new FlatReader(Buffer->data);

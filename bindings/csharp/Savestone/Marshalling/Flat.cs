@@ -24,6 +24,17 @@ internal sealed unsafe class FlatReader(byte* next)
         return next - size;
     }
 
+    /// <summary>No value of a type starts with another, so this reads no further than the one that is next.</summary>
+    public bool Skip(byte[] value)
+    {
+        for (int i = 0; i < value.Length; i++)
+        {
+            if (next[i] != value[i]) return false;
+        }
+        next += value.Length;
+        return true;
+    }
+
     public int ReadCount()
     {
         int count = Read<int>();

@@ -21,14 +21,20 @@ internal sealed class Member(MemberInfo info, string name, List<Attribute> attri
     /// <summary>JSON for what an older save gets.</summary>
     public string? Initial { get; set; }
 
-    /// <summary>
-    /// Whether its initializer must run for each object that lacks it, as <c>Guid.NewGuid()</c> must. It is
-    /// then saved as an optional, which is none only in older saves.
-    /// </summary>
+    /// <summary>Whether its initializer must run for each object that lacks it, as <c>Guid.NewGuid()</c> must.</summary>
     public bool IsFresh { get; set; }
+
+    /// <summary>For a fresh member that may be null: what shows that a save lacks it.</summary>
+    public Absence? Absence { get; set; }
+
+    /// <summary>Any other fresh member is saved as an optional, which is none only in older saves.</summary>
+    public bool IsWrapped => IsFresh && Absence is null;
 
     /// <summary>Whether writing it only copies numbers, and so cannot fail.</summary>
     public bool IsNumbers => !IsFresh && (Codec.IsRaw || Codec.Numbers is not null);
+
+    /// <summary>For a fresh member: whether its value follows.</summary>
+    public bool ReadPresence(FlatReader reader) => Absence is null ? reader.Read<bool>() : !Absence.Skip(reader);
 
     public T? Take<T>() where T : Attribute
     {

@@ -18,7 +18,7 @@ internal sealed unsafe class ObjectCodec<T>(Shape shape) : Codec<T>
         {
             var field = schema.Named(member.Name, member.Attributes);
             field.initial = schema.Text(member.Initial);
-            field.type = member.IsFresh ? schema.Wrap(Kind.Optional, member.Codec) : member.Codec.Describe(schema);
+            field.type = member.IsWrapped ? schema.Wrap(Kind.Optional, member.Codec) : member.Codec.Describe(schema);
             schema.AddField(type, field);
         }
         return type;

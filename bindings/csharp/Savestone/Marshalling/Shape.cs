@@ -62,7 +62,7 @@ internal sealed class Shape
     {
         for (at = 0; at < Members.Length; at++)
         {
-            var place = Members[at].IsFresh ? writer.Some(to.Field(at)) : to.Field(at);
+            var place = Members[at].IsWrapped ? writer.Some(to.Field(at)) : to.Field(at);
             Members[at].Codec.WriteBoxed(writer, Members[at].Get(owner), place);
         }
     }
@@ -71,7 +71,7 @@ internal sealed class Shape
     {
         var values = new object?[Members.Length];
         for (at = 0; at < values.Length; at++)
-            values[at] = !Members[at].IsFresh || reader.Read<bool>() ? Members[at].Codec.ReadBoxed(reader) : Missing;
+            values[at] = !Members[at].IsFresh || Members[at].ReadPresence(reader) ? Members[at].Codec.ReadBoxed(reader) : Missing;
         return values;
     }
 
@@ -124,7 +124,8 @@ internal sealed class Shape
                 start is DateTime { Ticks: > 0 } or DateTimeOffset { Ticks: > 0 } ||
                 (Parameters.Length > 0 && parameter < 0 && Zero(member.Type) is not null);
             member.IsFresh = allowFresh && varies;
-            member.Initial = member.IsFresh || json is "null" or "0" or "0.0" or "false" ? null : json;
+            member.Absence = member.IsFresh ? Absence.For(member.Codec) : null;
+            member.Initial = member.IsFresh ? member.Absence?.Json : json is "null" or "0" or "0.0" or "false" ? null : json;
         }
         IsSettled = true;
     }
