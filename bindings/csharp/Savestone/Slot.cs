@@ -219,7 +219,8 @@ public sealed unsafe partial class Slot : IDisposable
         bool wasReadable = unreadable.Add(key);
         var result = take(crossing, value);
         if (wasReadable || !subset) unreadable.Remove(key);
-        known?.Add(key);
+        // A peek refreshes none of the game's objects, unless autosave peeks in order to amend.
+        if (!subset || isCollecting) known?.Add(key);
         return result;
     }
 }

@@ -210,6 +210,7 @@ internal static class SlotTests
         {
             gold = 2;
             goBack();
+            Equal(slot.Peek<int>("gold"), 1);
             Fails(Status.Misuse, "gold: has not been read since", () => slot.Save());
             gold = slot.Get<int>("gold");
             Equal(gold, 1);
