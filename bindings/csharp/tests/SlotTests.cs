@@ -198,6 +198,15 @@ internal static class SlotTests
         That(store.Open("1") is { Info.IsStable: true } again && again.Get<int>("gold") == 2);
     }
 
+    public static void A_put_past_the_limits_is_refused_at_once()
+    {
+        using var store = new Store(new StoreOptions { Folder = Folder, Limits = new Limits { Elements = 1000 } });
+        var slot = store.Open("1");
+        slot.Put("path", new int[10]);
+        Fails(Status.TooLarge, "path", () => slot.Put("path", new int[2000]));
+        Equal(slot.Get<int[]>("path").Length, 10);
+    }
+
     public static void Autosave_does_not_undo_going_back()
     {
         using var store = NewStore();
