@@ -16,7 +16,8 @@ static svs_status write_chunk(chunk_encoder *e, svs_value value, svs_error *erro
     e->writer->buffer->size = e->start;
     e->budget = svs__budget(e->options->limits);
     e->texts = &texts;
-    e->one_by_one_left = MOST_SEQUENCES_ONE_BY_ONE;
+    // Going one by one is slower, and only serves to let a patch reach the lists inside.
+    e->one_by_one_left = e->before ? MOST_SEQUENCES_ONE_BY_ONE : 0;
     e->streams_left = MOST_STREAMS;
     e->spine = (spine_hasher){.from = 1};
     e->one_by_one_depth = 0;
