@@ -140,8 +140,8 @@ static svs_status fill_empty(table_load *load, const plan_node *node, size_t row
                    load->options.continuation && row ? "" : hint);
     } else if (node->field.required) {
         CELL_FAULT(load, row, column, "a value is required");
-    } else if (status == SVS_OK && blank.type->kind == SVS_ENUM &&
-               !svs__field_tagged(blank.type, svs__load_integer(blank.type, blank.data))) {
+    } else if (blank.type->kind == SVS_ENUM && !node->initial && !node->field.initial &&
+               !svs__field_tagged(blank.type, 0)) {
         CELL_FAULT(load, row, column, "a value is required, since the enum has no member for 0");
     }
     return svs__blame_cell(load, status, row, column);

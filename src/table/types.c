@@ -195,7 +195,9 @@ static svs_status parse_base(type_text *t, size_t depth, svs_field *field) {
     if (!bracketed) return parse_word(t, word, &field->type);
     t->next = word.data;
     TRY(parse_full(t, depth + 1, field));
-    return accept_mark(t, ")") ? SVS_OK : SVS_MISMATCH;
+    // Skipping another tool's attribute, as in (int#ref=items), takes the bracket with it.
+    const bool skipped = t->load->dialect->foreign_types && t->next[-1] == ')';
+    return accept_mark(t, ")") || skipped ? SVS_OK : SVS_MISMATCH;
 }
 
 static svs_status keep_bound(type_text *t, const char *stops, const char **bound) {
