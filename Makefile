@@ -2,7 +2,7 @@
 
 BUILD_PACKAGES := ninja-build pkg-config libxxhash-dev libzstd-dev libsodium-dev libzip-dev \
                   libexpat1-dev libcurl4-openssl-dev libsqlite3-dev
-TEST_PACKAGES := libcmocka-dev locales protobuf-compiler strace
+TEST_PACKAGES := libcmocka-dev libprotobuf-dev locales protobuf-compiler strace
 
 .PHONY: all demo test bench torture coverage fuzz package format needs test-needs clean
 
